@@ -1,0 +1,1 @@
+"""Decoding, segmentation, and front ends that turn audio into sets of vectors."""
