@@ -1,0 +1,4 @@
+from pages.widgets.frame import next_step, page
+
+with page("examples"):
+    next_step("home")

@@ -1,0 +1,1 @@
+"""The Streamlit parts from which the pages are built."""

@@ -1,0 +1,33 @@
+"""The app's pages. A page's address is the name of its file: /identify for pages/identify.py."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Page:
+    group: str
+    name: str
+    title: str
+    symbol: str
+
+    @property
+    def script(self) -> str:
+        return "app.py" if self.name == "home" else f"pages/{self.name}.py"
+
+    @property
+    def icon(self) -> str:
+        return f":material/{self.symbol}:"
+
+
+GROUPS = ("", "Your recordings", "Learn", "Advanced")
+
+PAGES = {
+    page.name: page
+    for page in (
+        Page("", "home", "Home", "home"),
+        Page("Your recordings", "examples", "Examples", "library_music"),
+        Page("Your recordings", "train", "Train and check", "model_training"),
+        Page("Your recordings", "identify", "Identify a clip", "graphic_eq"),
+        Page("Advanced", "workspace", "Workspace", "folder_open"),
+    )
+}
