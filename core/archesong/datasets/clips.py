@@ -50,6 +50,8 @@ def map_clips(
 
 def _reader(run: list[Example], margin: float) -> Callable[[Example], Clip]:
     """A way to get the clips of neighbouring examples from one read."""
+    if len(run) == 1:
+        return lambda example: example.read(margin)
     start, end = run[0].span(margin)[0], max(example.span(margin)[1] for example in run)
     try:
         samples, rate = read_audio(run[0].file, start, end)
@@ -63,7 +65,10 @@ def _runs(examples: Sequence[Example], margin: float) -> Iterator[list[int]]:
     """The indices of examples that lie close together in one file, in order of time."""
     by_file: dict[Path, list[tuple[float, float, int]]] = defaultdict(list)
     for index, example in enumerate(examples):
-        by_file[example.file].append((*example.span(margin), index))
+        if example.fault:
+            yield [index]
+        else:
+            by_file[example.file].append((*example.span(margin), index))
     for spans in by_file.values():
         run: list[int] = []
         run_start = run_end = 0.0

@@ -4,13 +4,16 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from archesong.datasets.examples import Example
 from archesong.datasets.identity import glance
 from archesong.errors import SettingError
+
+Entry = tuple[Example, dict[str, str]]
+"""An example, perhaps with a fault, and its side in each fixed split."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ class Dataset:
         for name, sides in self.splits.items():
             if len(sides) != len(self.examples):
                 raise SettingError(f"the split {name!r} must name a side for each example")
+
+    @classmethod
+    def from_entries(
+        cls, entries: Sequence[Entry], name: str, skipped: Iterable[Skipped] = ()
+    ) -> "Dataset":
+        """The dataset of examples that each bring their own sides."""
+        names = dict.fromkeys(split for _, sides in entries for split in sides)
+        splits = {split: tuple(sides.get(split, "") for _, sides in entries) for split in names}
+        return cls(tuple(example for example, _ in entries), tuple(skipped), name, splits)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

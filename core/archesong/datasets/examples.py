@@ -1,15 +1,27 @@
 """An example: a recording, or a marked part of one, and what it is."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from archesong.arrays import Floats
 from archesong.errors import BadFileError
+from archesong.labels import UNKNOWN
 from archesong.sound.clip import Band, Clip
 from archesong.sound.decoding import read_audio
 
-UNKNOWN = "unknown"
-"""The label that means "not labelled", in any case."""
+_SPACES = re.compile(r"[\s\x00-\x1f\x7f\u200b\ufeff]+")
+
+
+def tidy(text: str) -> str:
+    """`text` on one line, with single plain spaces and none at its ends."""
+    return _SPACES.sub(" ", text).strip()
+
+
+def past_the_end(start: float) -> str:
+    """The cause to give for a mark that lies beyond its recording."""
+    return f"ends before the call marked at {start:g} s"
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,7 @@ class Example:
     start, end : seconds from the start of the recording; None for its own start and end
     band : the lowest and highest frequency, if somebody marked them
     group : examples of one group are not independent. By default it is the recording.
+    fault : why an input could not be understood, if so. Reading it raises this.
     """
 
     file: Path
@@ -31,18 +44,22 @@ class Example:
     end: float | None = None
     band: Band | None = None
     group: str = ""
+    fault: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
-        label = (self.label or "").strip()
-        object.__setattr__(self, "label", None if label.casefold() in {"", UNKNOWN} else label)
+        settle = partial(object.__setattr__, self)
         if not isinstance(self.file, Path):
-            object.__setattr__(self, "file", Path(self.file))
-        object.__setattr__(self, "group", self.group or self.file.as_posix())
+            settle("file", Path(self.file))
+        label = tidy(self.label or "")
+        settle("label", None if label.casefold() in {"", UNKNOWN} else label)
+        settle("group", self.group or self.file.as_posix())
+        if self.start is None and self.end is not None:
+            settle("start", 0.0)
 
     @property
     def marked(self) -> bool:
         """Whether this is a part of its recording that somebody chose."""
-        return self.start is not None or self.end is not None
+        return self.start is not None
 
     @property
     def has_own_group(self) -> bool:
@@ -56,6 +73,8 @@ class Example:
 
     def read(self, margin: float = 0.0) -> Clip:
         """The sound, with up to `margin` seconds of the recording on each side."""
+        if self.fault:
+            raise BadFileError(self.file, self.fault)
         start, end = self.span(margin)
         samples, rate = read_audio(self.file, start, end)
         return self.cut(samples, rate, start, margin)
@@ -66,7 +85,7 @@ class Example:
         available = (origin + len(samples)) / rate
         start = max(self.start or 0.0, 0.0)
         if not len(samples) or start >= available:
-            raise BadFileError(self.file, f"has no audio at {start:g} s, where a call is marked")
+            raise BadFileError(self.file, past_the_end(start))
         end = available if self.end is None else min(self.end, available)
         if round(end * rate) <= round(start * rate):
             raise BadFileError(self.file, f"the call marked at {start:g} s has no length")

@@ -64,42 +64,50 @@ def open_decoder(file: FileState) -> Decoder:
             signature = opened.read(4)
     except OSError as error:
         raise unreadable(file.path, error) from error
-    if signature in _SNDFILE_SIGNATURES and (decoder := _SndfileDecoder.open(file.path)):
-        return decoder
+    if signature in _SNDFILE_SIGNATURES and (sound := _open_sndfile(file.path)) is not None:
+        return _SndfileDecoder(file, sound)
+    return _ffmpeg_decoder(file)
+
+
+def _ffmpeg_decoder(file: FileState) -> Decoder:
     from archesong.sound.ffmpeg import FFmpegDecoder
 
     return FFmpegDecoder(file)
 
 
-class _SndfileDecoder:
-    def __init__(self, path: Path) -> None:
-        self._path, self._file = path, soundfile.SoundFile(path)
-        self.rate, self.channels = self._file.samplerate, self._file.channels
-        self.frames = self._file.frames
-
-    @classmethod
-    def open(cls, path: Path) -> "_SndfileDecoder | None":
-        """None for a file that FFmpeg may still read, such as one whose length was never set."""
-        try:
-            decoder = cls(path)
-        except (soundfile.LibsndfileError, UnicodeError):
-            return None
-        file = decoder._file
-        if 0 < file.frames < _UNKNOWN_LENGTH and file.seekable() and "MPEG" not in file.subtype:
-            return decoder
-        decoder.close()
+def _open_sndfile(path: Path) -> soundfile.SoundFile | None:
+    """None for a file that FFmpeg may still read, such as one whose length was never set."""
+    try:
+        sound = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, UnicodeError):
         return None
+    if 0 < sound.frames < _UNKNOWN_LENGTH and sound.seekable() and "MPEG" not in sound.subtype:
+        return sound
+    sound.close()
+    return None
+
+
+class _SndfileDecoder:
+    def __init__(self, file: FileState, sound: soundfile.SoundFile) -> None:
+        self._file, self._sound = file, sound
+        self.rate, self.channels, self.frames = sound.samplerate, sound.channels, sound.frames
+        self._successor: Decoder | None = None
 
     def read(self, first: int, count: int) -> Floats:
         count = min(count, self.frames - first)
         if count <= 0:
             return np.empty((0, self.channels), np.float32)
-        try:
-            if first != self._file.tell():
-                self._file.seek(first)
-            return self._file.read(count, dtype="float32", always_2d=True)
-        except soundfile.LibsndfileError as error:
-            raise BadFileError(self._path, f"is damaged ({error.error_string})") from error
+        if self._successor is None:
+            try:
+                if first != self._sound.tell():
+                    self._sound.seek(first)
+                return self._sound.read(count, dtype="float32", always_2d=True)
+            except soundfile.LibsndfileError:
+                # libsndfile gives up on a FLAC that was cut off; FFmpeg reads what is there.
+                self._successor = _ffmpeg_decoder(self._file)
+        return self._successor.read(first, count)
 
     def close(self) -> None:
-        self._file.close()
+        self._sound.close()
+        if self._successor is not None:
+            self._successor.close()

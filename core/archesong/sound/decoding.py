@@ -34,6 +34,7 @@ _BLOCK_VALUES = 2**23
 _N_PROBES, _PROBE_FRAMES, _PROBED_FRAMES = 15, 2**15, 2**24
 _LOUDEST_SAMPLE = 2.0**32
 _BROWSER_RATES = 8_000, 48_000
+_CLUTTER = {"__macosx", "$recycle.bin", "@eadir", "config.txt", "thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Recording:
     def read(self, start: float | None = None, end: float | None = None) -> Floats:
         """The samples from `start` to `end`, in seconds, as far as the recording has them."""
         first = round(min(max(start or 0, 0), MAX_DAYS * 86_400) * self.rate)
-        limit = min(MAX_READ_MINUTES * 60 * self.rate, MAX_READ_SAMPLES)
+        limit = read_limit(self.rate)
         wanted = limit + 1
         if end is not None:
             wanted = min(round(min(end, MAX_DAYS * 86_400) * self.rate) - first, wanted)
@@ -77,11 +78,7 @@ class Recording:
             samples = self._samples(first, wanted)
             if len(samples) <= limit:
                 return samples
-        raise BadFileError(
-            self.path,
-            f"is too long to take as one example (the limit is {limit / self.rate / 60:.3g} "
-            "minutes): mark the calls in it, or scan it",
-        )
+        raise BadFileError(self.path, too_long(self.rate))
 
     def blocks(self, size: int) -> Iterator[Floats]:
         """All the samples, `size` at a time."""
@@ -132,6 +129,19 @@ class Recording:
             onwards = (self._frames(at, size) for at in range(0, self._decoder.frames, size))
             probes += islice(filter(_varies, onwards), 1)
         return probes
+
+
+def read_limit(rate: int) -> int:
+    """The most samples that one read may give."""
+    return min(MAX_READ_MINUTES * 60 * rate, MAX_READ_SAMPLES)
+
+
+def too_long(rate: int) -> str:
+    """The cause to give for an example beyond `read_limit`."""
+    return (
+        f"is too long to take as one example (the limit is {read_limit(rate) / rate / 60:.3g} "
+        "minutes): mark the calls in it, or scan it"
+    )
 
 
 def _varies(frames: Floats) -> bool:
@@ -193,25 +203,21 @@ def wav_bytes(samples: Floats, rate: int) -> bytes:
     return wav.getvalue()
 
 
-def is_clutter(path: PurePath) -> bool:
-    """Whether a relative path is something that a system left behind, such as `._x.wav`."""
-    return any(
-        part.startswith((".", "~$")) or part in {"__MACOSX", "$RECYCLE.BIN", "@eaDir"}
-        for part in path.parts
-    )
+def is_clutter(name: str) -> bool:
+    """Whether a file or a folder is something that a system left behind, such as `._x.wav`."""
+    return name.startswith((".", "~$")) or name.casefold() in _CLUTTER
 
 
-def find_files(folder: str | os.PathLike[str]) -> list[Path]:
-    """The files in a folder and below it, sorted, without clutter. Links are followed once."""
-    files, seen = [], set()
+def walk_files(folder: str | os.PathLike[str]) -> Iterator[Path]:
+    """The files in a folder and below it, without clutter. Links are followed once."""
+    seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not is_clutter(PurePath(name)))
-        files += [Path(parent, name) for name in names if not is_clutter(PurePath(name))]
-    return sorted(files, key=lambda file: file.parts)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        yield from (Path(parent, name) for name in sorted(names) if not is_clutter(name))
 
 
 def is_recording(path: PurePath) -> bool:
@@ -221,4 +227,4 @@ def is_recording(path: PurePath) -> bool:
 
 def find_recordings(folder: str | os.PathLike[str]) -> list[Path]:
     """The recordings in a folder and below it, sorted."""
-    return list(filter(is_recording, find_files(folder)))
+    return sorted(filter(is_recording, walk_files(folder)), key=lambda file: file.parts)

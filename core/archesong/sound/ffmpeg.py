@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 import av
 import numpy as np
@@ -19,6 +19,7 @@ _OPTIONS = {
 }
 # A lossy frame leans on those before it, so decoding starts this many frames early.
 _RUN_UP = 16_384
+_BATCH = 32_768
 _PACKETS_A_LANDMARK = 32
 
 
@@ -33,7 +34,11 @@ class FFmpegDecoder:
         self._is_mp3 = self._container.format.name == "mp3"
         self._tick = (stream.time_base or 0) * self.rate
         self._origin = stream.start_time or 0
-        self.frames = self._length()
+        try:
+            self.frames = self._length()
+        except av.FFmpegError as error:
+            self.close()
+            raise BadFileError(file.path, f"is damaged ({error.strerror})") from error
         self._blocks = self._decode(0)
         # The decoded frames that have not been passed yet, and where the first of them lies.
         self._held, self._position = np.empty((0, self.channels), np.float32), 0
@@ -96,27 +101,40 @@ class FFmpegDecoder:
 
     def _decode(self, position: int | None) -> Iterator[tuple[int, Floats]]:
         """Blocks and where each lies, counted on from `position` or from the first timestamp."""
-        converter = av.AudioResampler(format="flt", rate=self.rate)
-        for packet in self._container.demux(audio=0):
-            try:
-                frames = packet.decode()
-            except av.InvalidDataError:
-                # A damaged packet becomes silence, so that what follows keeps its time.
-                if position is not None:
-                    lost = min(round((packet.duration or 0) * self._tick), self.rate)
-                    yield position, np.zeros((lost, self.channels), np.float32)
-                    position += lost
-                continue
-            for frame in frames:
-                assert isinstance(frame, av.AudioFrame)
-                if position is None:
-                    position = round(((frame.pts or 0) - self._origin) * self._tick)
-                for converted in converter.resample(frame):
-                    block = np.frombuffer(
-                        converted.planes[0], np.float32, converted.samples * self.channels
-                    )
-                    yield position, block.reshape(-1, self.channels)
-                    position += converted.samples
+        # Converting frame by frame would cost three times as much as decoding.
+        queue, converter = av.AudioFifo(), av.AudioResampler(format="flt")
+
+        def queued() -> Iterator[Floats]:
+            if (batch := queue.read()) is not None:
+                for frame in converter.resample(batch):
+                    values = np.frombuffer(frame.planes[0], np.float32)
+                    yield values[: frame.samples * self.channels].reshape(-1, self.channels)
+
+        def blocks() -> Iterator[Floats]:
+            nonlocal position
+            for packet in chain(_packets(self._container), [None]):
+                try:
+                    frames = self._container.streams.audio[0].decode(packet)
+                except av.InvalidDataError:
+                    # A damaged packet becomes silence, so that what follows keeps its time.
+                    if packet is not None and position is not None:
+                        lost = min(round((packet.duration or 0) * self._tick), self.rate)
+                        yield from queued()
+                        yield np.zeros((lost, self.channels), np.float32)
+                    continue
+                for frame in frames:
+                    if position is None:
+                        position = round(((frame.pts or 0) - self._origin) * self._tick)
+                    frame.pts = None
+                    queue.write(frame)
+                if queue.samples >= _BATCH:
+                    yield from queued()
+            yield from queued()
+
+        for block in blocks():
+            assert position is not None
+            yield position, block
+            position += len(block)
 
 
 def _open(file: FileState, mp3_byte: int = 0) -> av.container.InputContainer:
@@ -140,7 +158,7 @@ def _packets(container: av.container.InputContainer) -> Iterator[av.Packet]:
     """The packets up to the end of the file, or up to where it was cut off."""
     try:
         yield from (packet for packet in container.demux(audio=0) if packet.size)
-    except av.FFmpegError:
+    except av.InvalidDataError:
         return
 
 
