@@ -1,11 +1,42 @@
 """The home page."""
 
-from pages.widgets.frame import next_step, page
+import streamlit as st
 
-with page("home", "Sub", title="Archesong"):
-    from archesong.datasets import Example
-    from archesong.samples import SAMPLE_CLIPS
-    from pages.widgets.sound import show_sound
+from archesong.samples import SAMPLE_CLIPS
+from pages.widgets.frame import page
+from pages.widgets.navigation import PAGES
+from pages.widgets.session import current_workspace
 
-    show_sound(Example(min(SAMPLE_CLIPS.iterdir())).read(), key="home")
-    next_step("examples")
+with page(
+    "home",
+    "Archesong learns your sounds from a few labelled recordings. "
+    "Out of the box it knows no real species.",
+    title="Teach it a few calls. It names the rest.",
+):
+    result = st.container(border=True)
+
+    lessons = [name for name, entry in PAGES.items() if entry.group == "Learn"]
+    ways = [
+        ("identify", "Try the example", "Identify more sample clips. You need no recordings."),
+        ("examples", "Use my recordings", "Bring a few recordings of each sound, then train."),
+        *(
+            (name, "Learn how it works", "Play with the geometry behind it.")
+            for name in lessons[:1]
+        ),
+    ]
+    for column, (name, label, text) in zip(st.columns(len(ways), border=True), ways, strict=True):
+        with column.container(gap="xsmall"):
+            st.page_link(PAGES[name].script, label=f"**{label}**", icon=PAGES[name].icon)
+            st.caption(text)
+
+    # Drawn last, so that the rest is on screen while the numerical libraries load.
+    with result:
+        with st.spinner("Opening a sample recording"):
+            from pages.widgets.identification import show_identification
+
+        clip = min(SAMPLE_CLIPS.glob("wavy whistler*"))
+        show_identification(current_workspace().sample_model, clip, height=230)
+        st.caption(
+            "A synthetic “wavy whistler”, named by the sample model. "
+            "The model learnt from other individuals and has never heard this one."
+        )

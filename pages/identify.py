@@ -1,4 +1,18 @@
-from pages.widgets.frame import next_step, page
+"""Name the sound in one recording."""
 
-with page("identify"):
-    next_step("home")
+import streamlit as st
+
+from pages.widgets.frame import next_step, page
+from pages.widgets.session import current_model
+
+with page("identify", "What does the current model hear in a recording?"):
+    from pages.widgets.clip_source import choose_clip
+    from pages.widgets.identification import show_calls, show_identification
+
+    model = current_model()
+    if file := choose_clip(model):
+        with st.container(border=True):
+            identification = show_identification(model, file)
+        if identification:
+            show_calls(identification, file)
+    next_step("examples", "A wrong answer? More examples of that sound are the best cure.")

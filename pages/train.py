@@ -1,4 +1,12 @@
-from pages.widgets.frame import next_step, page
+"""Train a model on a dataset, and see what came of it."""
 
-with page("train"):
-    next_step("home")
+from pages.widgets.frame import next_step, page
+from pages.widgets.session import current_dataset, current_model
+
+with page("train", "Make a model from a dataset. The defaults need no tuning."):
+    from pages.widgets.model_summary import show_model
+    from pages.widgets.training import training_form
+
+    training_form(current_dataset())
+    show_model(current_model())
+    next_step("identify", "Try the model on a recording that it has not heard.")

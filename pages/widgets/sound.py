@@ -17,13 +17,19 @@ _SLOWDOWN = 10
 
 
 def show_sound(
-    clip: Clip, boxes: Sequence[Box] = (), *, key: str, band: Band | None = None, height: int = 300
+    clip: Clip,
+    boxes: Sequence[Box] = (),
+    *,
+    key: str,
+    band: Band | None = None,
+    height: int = 300,
+    autoplay: bool = False,
 ) -> None:
     """A spectrogram above its player."""
     figure = spectrogram_figure(clip, boxes, band=band, height=height)
     with st.container(gap="xsmall"):
         show_figure(figure, key=key, alt="Spectrogram of the recording")
-        play(clip)
+        play(clip, autoplay=autoplay)
 
 
 def play(clip: Clip, *, autoplay: bool = False) -> None:

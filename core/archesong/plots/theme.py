@@ -18,10 +18,10 @@ PALETTE = (
     "#D55E00",
     "#CC79A7",
     "#56B4E9",
-    "#8855FF",
-    "#8C564B",
-    "#44C8B0",
-    "#AA3377",
+    "#CC2244",
+    "#AABB66",
+    "#4455CC",
+    "#AA1177",
 )
 NEUTRAL = "#8A8F98"
 """For what belongs to no class: `unknown`, guides, context."""

@@ -1,7 +1,7 @@
 """Stored datasets, models and results, and background jobs.
 
 These names load no numerical library, so that a page can paint at once. What is inside an entry
-is read and written by the modules `datasets`, `models` and `uploads`.
+is read and written by the modules `datasets`, `imports` and `models`.
 """
 
 from archesong.workspace.classroom import Classroom, is_loopback

@@ -26,7 +26,7 @@ class Job(Generic[Result]):
         self.state: State = "running"
         self.fraction, self.message = 0.0, "Waiting for its turn"
         self.result: Result | None = None
-        self.error = ""
+        self.error: ArchesongError | None = None
         self.started = time.monotonic()
         self._cancelled, self._finished = threading.Event(), threading.Event()
         self._unclaimed = threading.Lock()
@@ -75,10 +75,12 @@ class Job(Generic[Result]):
         except Cancelled:
             self.state = "cancelled"
         except ArchesongError as error:
-            self.error, self.state = str(error), "failed"
+            # Its traceback would keep the work's uploads and arrays in memory.
+            error.__cause__ = error.__context__ = None
+            self.error, self.state = error.with_traceback(None), "failed"
         except Exception as error:
             _log.exception("The job %r failed", self.name)
-            self.error = (
+            self.error = ArchesongError(
                 f"Something unexpected went wrong ({type(error).__name__}). "
                 "The details are in the window where Archesong was started."
             )

@@ -4,7 +4,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import count
@@ -79,8 +79,9 @@ class Shelf:
         folder = self.folder / f".draft-{uuid4().hex[:12]}"
         with self.locked():
             for old in self.folder.glob(".draft-*"):
-                if time.time() - old.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                    shutil.rmtree(old, ignore_errors=True)
+                with suppress(FileNotFoundError):
+                    if time.time() - old.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                        shutil.rmtree(old, ignore_errors=True)
             folder.mkdir()
         try:
             with _plain_disk_errors(self.folder):
@@ -109,10 +110,12 @@ class Shelf:
 
     def delete(self, entry: Entry) -> None:
         _require_writable(entry)
-        # Moved first, so that a kill half way leaves no half of an entry.
-        with self.draft() as bin_, self.locked():
+        # Hidden first, so that a kill half way leaves no half of an entry.
+        hidden = self.folder / f".draft-{entry.key}"
+        with self.locked():
             if entry.folder.exists():
-                entry.folder.rename(bin_ / entry.key)
+                entry.folder.rename(hidden)
+        shutil.rmtree(hidden, ignore_errors=True)
 
     @contextmanager
     def changing(self, entry: Entry) -> Iterator[Entry]:

@@ -4,19 +4,18 @@ import hashlib
 import re
 import shutil
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import NamedTuple
 from uuid import uuid4
 
-from pathvalidate import sanitize_filename
-
-from archesong.errors import ArchesongError, BadFileError
+from archesong.datasets import safe_relative_path
+from archesong.errors import ArchesongError
 from archesong.files import atomic_write
 from archesong.workspace.workspace import Workspace
 
 MAX_FILES = 5_000
 MAX_BYTES = 2_000_000_000
-MAX_FOLDER_DEPTH = 12
 CLIPS_KEPT = 8
 
 _UPLOAD_FOLDER = re.compile(r"upload-[0-9a-f]{12}")
@@ -34,7 +33,7 @@ def check_limits(workspace: Workspace, uploads: Sequence[Upload]) -> None:
     if len(uploads) > MAX_FILES or size > MAX_BYTES:
         raise ArchesongError(
             f"One upload may hold {MAX_FILES:,} files and {MAX_BYTES / 1e9:g} GB. "
-            "For more, name the folder on this computer instead."
+            "Upload a part at a time, or name a local folder."
         )
     workspace.require_room(size)
 
@@ -45,25 +44,23 @@ def new_upload_folder(parent: Path) -> Path:
 
 def save_upload(folder: Path, upload: Upload) -> Path:
     """Write a file below `folder`, under the nearest name that is safe and not yet in use."""
-    # Windows' rules split at both kinds of slash.
-    path = PureWindowsPath(upload.name)
-    if path.root or ".." in path.parts or not 0 < len(path.parts) <= MAX_FOLDER_DEPTH:
-        raise BadFileError(upload.name, "has a path that leaves the folder or lies too deep")
-    first = target = folder.joinpath(*(sanitize_filename(part, "_") or "_" for part in path.parts))
-    number = 1
-    while target.exists():
-        number += 1
-        target = first.with_stem(f"{first.stem} ({number})")
+    target = unused(folder / safe_relative_path(upload.name))
     with atomic_write(target) as file:
         file.write(upload.content)
     return target
+
+
+def unused(path: Path) -> Path:
+    """`path`, numbered if something lies there."""
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(candidate for candidate in chain([path], numbered) if not candidate.exists())
 
 
 def keep_clip(workspace: Workspace, upload: Upload) -> Path:
     """Put a recording on disk for a while, in a place that depends on its name and content."""
     clips = workspace.folder / "cache" / "clips"
     digest = hashlib.sha256(upload.content)
-    digest.update(upload.name.encode(errors="replace"))
+    digest.update(upload.name.encode())
     folder = clips / f"upload-{digest.hexdigest()[:12]}"
     if kept := [file for file in folder.glob("*") if file.suffix != ".partial"]:
         return kept[0]

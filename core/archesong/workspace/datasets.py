@@ -1,0 +1,142 @@
+"""Datasets in a workspace: a list of examples, and the audio if it was uploaded."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from archesong.datasets import Dataset, Example, Skipped, load_dataset, table_text
+from archesong.errors import ArchesongError, BadFileError
+from archesong.workspace.records import read_record, write_record
+from archesong.workspace.shelf import Entry
+from archesong.workspace.uploads import (
+    shown_name,
+)
+from archesong.workspace.workspace import Workspace
+
+DATASET_FILE = "dataset.json"
+
+
+def open_dataset(entry: Entry) -> Dataset:
+    """The dataset as it is now. It is read again only after a change."""
+    file = entry.folder / DATASET_FILE
+    if entry.read_only and not file.is_file():
+        return replace(_load_once(entry.folder), name=entry.name)
+    try:
+        state = file.stat()
+    except OSError as error:
+        raise BadFileError(entry.name, "has lost its list of examples") from error
+    return _read(file, entry.name, (state.st_ino, state.st_mtime_ns, state.st_size))
+
+
+def store_dataset(workspace: Workspace, dataset: Dataset, name: str) -> Entry:
+    """Keep a list of examples. Their recordings stay where they are."""
+    with workspace.datasets.draft() as draft:
+        return keep_draft(workspace, draft, dataset, name)
+
+
+def change_dataset(
+    workspace: Workspace, entry: Entry, change: Callable[[Dataset], Dataset]
+) -> None:
+    """Apply `change` to the latest state, so that no other tab's change is lost."""
+    with workspace.datasets.changing(entry) as current:
+        _write(current.folder, change(open_dataset(current)))
+
+
+def replace_examples(workspace: Workspace, entry: Entry, edits: Mapping[Example, Example]) -> None:
+    """Swap examples for their edited versions. If another tab got there first, change nothing."""
+
+    def edited(dataset: Dataset) -> Dataset:
+        if not set(edits) <= set(dataset.examples):
+            raise ArchesongError("Another tab has changed these examples. Look, and edit again.")
+        return replace(dataset, examples=tuple(edits.get(old, old) for old in dataset.examples))
+
+    change_dataset(workspace, entry, edited)
+
+
+def labels_csv(entry: Entry) -> str:
+    """The examples as a table that imports again beside the recordings as they were uploaded."""
+    dataset = open_dataset(entry)
+
+    def as_uploaded(example: Example) -> Example:
+        if not example.file.is_relative_to(entry.folder):
+            return example
+        group = example.group if example.has_own_group else ""
+        return replace(example, file=entry.folder / shown_name(example.file), group=group)
+
+    examples = tuple(map(as_uploaded, dataset.examples))
+    return table_text(replace(dataset, examples=examples), entry.folder)
+
+
+def keep_draft(workspace: Workspace, draft: Path, dataset: Dataset, target: str | Entry) -> Entry:
+    """Store a dataset whose uploads lie in `draft`: under a new name, or as more of an old one."""
+    _write(draft, dataset)
+    workspace.require_room()
+    if isinstance(target, str):
+        return workspace.datasets.add(draft, target, {})
+
+    def extended(old: Dataset) -> Dataset:
+        for audio in draft.glob("upload-*"):
+            audio.rename(target.folder / audio.name)
+        new = _parse(draft / DATASET_FILE, target.folder)
+        known = {(e.file, e.start, e.end, e.band) for e in old.examples}
+        added = tuple(e for e in new.examples if (e.file, e.start, e.end, e.band) not in known)
+        splits = {name: sides + ("",) * len(added) for name, sides in old.splits.items()}
+        skipped = tuple(dict.fromkeys(old.skipped + new.skipped))
+        return replace(old, examples=old.examples + added, skipped=skipped, splits=splits)
+
+    change_dataset(workspace, target, extended)
+    return target
+
+
+_load_once = lru_cache(maxsize=4)(load_dataset)
+
+
+@lru_cache(maxsize=32)
+def _read(file: Path, name: str, state: object) -> Dataset:
+    return replace(_parse(file, file.parent), name=name)
+
+
+def _parse(file: Path, folder: Path) -> Dataset:
+    record = read_record(file, "dataset")
+    try:
+        examples = tuple(
+            Example(
+                folder / row["file"],
+                row.get("label"),
+                row.get("start"),
+                row.get("end"),
+                (row["band"][0], row["band"][1]) if "band" in row else None,
+                row.get("group", ""),
+            )
+            for row in record["examples"]
+        )
+        skipped = tuple(Skipped(row["file"], row["cause"]) for row in record["skipped"])
+        splits = {name: tuple(sides) for name, sides in record["splits"].items()}
+        return Dataset(examples, skipped, splits=splits)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BadFileError(file, "is damaged") from error
+
+
+def _write(folder: Path, dataset: Dataset) -> None:
+    fields = {
+        "examples": [_row(example, folder) for example in dataset.examples],
+        "skipped": [{"file": item.file, "cause": item.cause} for item in dataset.skipped],
+        "splits": dataset.splits,
+    }
+    write_record(folder / DATASET_FILE, "dataset", fields)
+
+
+def _row(example: Example, folder: Path) -> dict[str, Any]:
+    """Audio inside the folder is named from there, so that a workspace can be moved."""
+    inside = example.file.is_relative_to(folder)
+    row = {
+        "file": (example.file.relative_to(folder) if inside else example.file).as_posix(),
+        "label": example.label,
+        "start": example.start,
+        "end": example.end,
+        "band": example.band,
+        "group": example.group if example.has_own_group else None,
+    }
+    return {name: value for name, value in row.items() if value is not None}

@@ -1,0 +1,108 @@
+"""Models in a workspace. Each entry holds one model file and the facts of its training."""
+
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from archesong.errors import BadFileError
+from archesong.files import atomic_write
+from archesong.model import MODEL_SUFFIX, Model, load_model, train
+from archesong.progress import Progress, silent, stage
+from archesong.workspace.datasets import open_dataset
+from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry, checked_name
+from archesong.workspace.uploads import Upload, check_limits, shown_name
+from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
+
+MODEL_FILE = f"model{MODEL_SUFFIX}"
+
+_training_the_sample = threading.Lock()
+
+
+def open_model(entry: Entry, progress: Progress = silent) -> Model:
+    """The model of an entry. The sample model is trained on first use: open it in a job."""
+    file = entry.folder / MODEL_FILE
+    if not entry.read_only:
+        return _read_once(file, entry.name)
+    progress(0.0, "Loading the sample model")
+    with _training_the_sample:
+        with suppress(BadFileError):
+            return _read_once(file, entry.name)
+        training = stage(progress, 0, 1, "Training the sample model, once")
+        train(open_dataset(SAMPLE_DATASET), progress=training).save(file)
+        return _read_once(file, entry.name)
+
+
+def train_model(
+    workspace: Workspace,
+    dataset_entry: Entry,
+    name: str,
+    *,
+    options: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+) -> Entry:
+    """Train on a dataset and keep the model. `options` are the keywords of `train`."""
+    name, options = checked_name(name), dict(options or {})
+    workspace.require_room()
+    dataset = open_dataset(dataset_entry)
+    started = time.monotonic()
+    model = train(dataset, **options, progress=stage(progress, 0, 0.98))
+    facts = {
+        "dataset": dataset_entry.name,
+        "dataset_key": dataset_entry.key,
+        "options": options,
+        "seconds": round(time.monotonic() - started, 1),
+        "unlabelled": len(dataset.examples) - len(dataset.labelled.examples),
+        "skipped": [[shown_name(item.file), item.cause] for item in model.skipped],
+    }
+    progress(0.98, "Saving the model")
+    return store_model(workspace, model, name, facts)
+
+
+def store_model(workspace: Workspace, model: Model, name: str, facts: Mapping[str, Any]) -> Entry:
+    with workspace.models.draft() as draft:
+        model.save(draft / MODEL_FILE)
+        return workspace.models.add(draft, name, {**_facts_of(model), **facts})
+
+
+def import_model(workspace: Workspace, upload: Upload) -> Entry:
+    """Keep a model file that somebody sent, if it opens."""
+    check_limits(workspace, [upload])
+    name = PureWindowsPath(upload.name).stem[:MAX_NAME_LENGTH].strip() or "Model"
+    with workspace.models.draft() as draft:
+        with atomic_write(draft / MODEL_FILE) as file:
+            file.write(upload.content)
+        model = _read(draft / MODEL_FILE, upload.name)
+        return workspace.models.add(draft, name, _facts_of(model))
+
+
+def model_bytes(entry: Entry, *, excerpts: bool = True) -> bytes:
+    """The model file to hand on, with or without its excerpts of the training recordings."""
+    model = open_model(entry)
+    if excerpts:
+        return (entry.folder / MODEL_FILE).read_bytes()
+    with TemporaryDirectory() as folder:
+        model.save(file := Path(folder, MODEL_FILE), excerpts=False)
+        return file.read_bytes()
+
+
+def _facts_of(model: Model) -> dict[str, Any]:
+    return {
+        "method": model.method,
+        "classes": dict(zip(model.classes, model.example_counts, strict=True)),
+    }
+
+
+def _read(file: Path, name: str) -> Model:
+    try:
+        return load_model(file)
+    except BadFileError as error:
+        raise BadFileError(name, error.cause) from error
+
+
+# An entry's file is never replaced, so its path says what it holds.
+_read_once = lru_cache(maxsize=8)(_read)

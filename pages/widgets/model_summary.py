@@ -1,0 +1,70 @@
+"""What a stored model learnt from, in plain words."""
+
+from functools import partial
+
+import streamlit as st
+
+from archesong.model import METHODS, MODEL_SUFFIX
+from archesong.workspace import Entry
+from archesong.workspace.models import model_bytes
+from pages.widgets.classes import show_classes, show_skipped
+from pages.widgets.text import counted, plain
+
+FEW_EXAMPLES = 3
+
+
+def show_model(entry: Entry) -> None:
+    """The current model. The sample model has no story of the user's to tell."""
+    if entry.read_only:
+        return
+    facts = entry.facts
+    counts = facts["classes"]
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(f"{plain(entry.name)} is ready", anchor=False)
+            download_model(entry, key="summary")
+        classes = counted(len(facts["classes"]), "class", "classes")
+        if "dataset" in facts:
+            st.markdown(
+                f"It learnt {classes} from {counted(sum(counts.values()), 'example')} of "
+                f"“{plain(facts['dataset'])}” in {facts['seconds']:g} s, "
+                f"by the method “{plain(method_title(entry))}”."
+            )
+        else:
+            st.markdown(f"It was uploaded, and knows {classes}.")
+        show_classes(counts)
+        if few := [name for name, count in counts.items() if count < FEW_EXAMPLES]:
+            more = f" and {len(few) - 5} more" if len(few) > 5 else ""
+            st.caption(
+                f"Fewer than {FEW_EXAMPLES} examples: {plain(', '.join(few[:5]))}{more}. "
+                "Recordings of other individuals and places will help most there."
+            )
+        if facts.get("unlabelled"):
+            st.caption(f"Left out: {counted(facts['unlabelled'], 'example')} without a label.")
+        show_skipped(facts.get("skipped", ()))
+
+
+def method_title(entry: Entry) -> str:
+    name = entry.facts["method"]
+    return METHODS[name].title if name in METHODS else name
+
+
+def download_model(entry: Entry, *, key: str) -> None:
+    name = f"{entry.name}{MODEL_SUFFIX}"
+    with st.popover("Download", icon=":material/download:", key=f"download-{key}"):
+        excerpts = st.checkbox(
+            "Include short excerpts of the training recordings",
+            value=True,
+            help="They let others hear what a call was matched with. Leave them out if the "
+            "recordings are not yours to share.",
+            key=f"excerpts-{key}",
+        )
+        st.download_button(
+            "Save model file",
+            partial(model_bytes, entry, excerpts=excerpts),
+            name,
+            "application/octet-stream",
+            key=f"save-{key}",
+            type="primary",
+            on_click="ignore",
+        )

@@ -1,0 +1,43 @@
+"""The form that trains a model."""
+
+from collections import Counter
+
+import streamlit as st
+
+from archesong.workspace import Entry
+from archesong.workspace.datasets import open_dataset
+from archesong.workspace.models import train_model
+from archesong.workspace.shelf import MAX_NAME_LENGTH
+from pages.widgets.classes import show_classes
+from pages.widgets.frame import chooser, guarded
+from pages.widgets.jobs import show_job
+from pages.widgets.method_settings import method_options
+from pages.widgets.session import current_workspace
+
+
+def training_form(dataset: Entry) -> None:
+    workspace = current_workspace()
+    job = workspace.jobs.get("train")
+    stem = dataset.name.removesuffix(" (synthetic)")[: MAX_NAME_LENGTH - 6]
+    suggestion = workspace.models.free_name(f"{stem} model")
+    with st.container(border=True), guarded():
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chooser("Learn from", workspace.datasets)
+            name = st.text_input("Model name", placeholder=suggestion).strip() or suggestion
+            pressed = st.button(
+                "Train", type="primary", width=120, disabled=bool(job and job.running)
+            )
+        show_classes(Counter(e.label for e in open_dataset(dataset).examples if e.label))
+        with st.expander("Method and settings", icon=":material/tune:", type="compact"):
+            options = method_options()
+        if pressed:
+            workspace.jobs.start(
+                "train",
+                lambda progress: train_model(
+                    workspace, dataset, name, options=options, progress=progress
+                ),
+                f"Training “{workspace.models.free_name(name)}”",
+            )
+            st.rerun()
+    with st.container():
+        show_job(job)
