@@ -35,9 +35,7 @@ class SimplexCoder:
     """
 
     def __init__(self, atoms: ArrayLike) -> None:
-        self.atoms = as_matrix(atoms, "atoms")
-        if not self.atoms.size or not np.isfinite(self.atoms).all():
-            raise SettingError("There must be at least one atom, and atoms must be finite.")
+        self.atoms = finite_matrix(atoms, "atoms")
         # Convex weights ignore shifts and scaling; rounding errors do not.
         self._centre = self.atoms.mean(axis=0)
         centred = np.subtract(self.atoms, self._centre, dtype=np.float64)
@@ -114,6 +112,13 @@ def room_for_codes(n_samples: int, atoms: Floats) -> Mixes:
 
 def squared_norms(X: Floats) -> Floats:
     return np.einsum("ij,ij->i", X, X).astype(np.float64, copy=False)
+
+
+def finite_matrix(values: ArrayLike, name: str) -> Floats:
+    matrix = as_matrix(values, name)
+    if not matrix.size or not np.isfinite(matrix).all():
+        raise SettingError(f"The {name} may not be empty, or hold NaN or infinity.")
+    return matrix
 
 
 def as_matrix(values: ArrayLike, name: str) -> Floats:

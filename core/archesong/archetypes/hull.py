@@ -1,12 +1,14 @@
-"""The convex hull of samples in up to three dimensions."""
+"""The convex hull of samples: putting atoms on it, and measuring how far inside they lie."""
 
 import numpy as np
+from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 
 from archesong.archetypes.mixes import Mixes
 from archesong.arrays import Floats
 
-MAX_HULL_FEATURES = 3
+# With more dimensions a hull has too many facets to list.
+MAX_FACET_DIMENSIONS = 3
 # A direction in which the samples spread less than this, against the widest, is rounding error.
 _FLAT = 1e-6
 
@@ -16,35 +18,54 @@ class Hull:
 
     def __init__(self, X: Floats) -> None:
         self._centre = X.mean(axis=0, dtype=np.float64)
-        points, spreads, axes = np.linalg.svd(X - self._centre, full_matrices=False)
+        _, spreads, axes = np.linalg.svd(X - self._centre, full_matrices=False)
         spanned = spreads > _FLAT * spreads[0]
         # In these coordinates the cloud is round, which keeps a thin one well conditioned.
-        self._to_points = axes[spanned].T / spreads[spanned]
-        self._points = points[:, spanned]
+        self._whitening = axes[spanned].T / spreads[spanned] * np.sqrt(len(X))
+        self._points = self._whitened(X)
+        # Each facet has its corners, and bounds the hull by normal . x <= offset.
         if spanned.sum() == 1:
             line = self._points[:, 0]
-            self._facets = np.array([[line.argmin()], [line.argmax()]])
-        else:
-            self._facets = ConvexHull(self._points).simplices
+            self._corners = np.array([[line.argmin()], [line.argmax()]])
+            self._normals = np.array([[-1.0], [1.0]])
+            self._offsets = np.array([-line.min(), line.max()])
+        elif spanned.sum() <= MAX_FACET_DIMENSIONS:
+            hull = ConvexHull(self._points)
+            self._corners = hull.simplices
+            self._normals, self._offsets = hull.equations[:, :-1], -hull.equations[:, -1]
+
+    def depth(self, atoms: Floats) -> Floats:
+        """The share of the way from the hull to the samples' mean at which each atom lies."""
+        inner = self._whitened(atoms)
+        if inner.shape[1] <= MAX_FACET_DIMENSIONS:
+            return 1 - (inner @ self._normals.T / self._offsets).max(axis=1)
+        # The least total weight with which the centred samples add up to the centred atom.
+        costs = np.ones(len(self._points))
+        return 1 - np.array([linprog(costs, A_eq=self._points.T, b_eq=atom).fun for atom in inner])
 
     def push_out(self, atoms: Floats) -> Mixes:
-        """Each atom moved straight away from the atoms' mean until it meets the hull.
+        """Each atom moved straight away from the atoms' mean until it meets a facet.
 
         The new polytope contains the old one, so no sample is reconstructed worse.
         """
-        inner = (atoms - self._centre) @ self._to_points
+        inner = self._whitened(atoms)
         # A hair towards the samples' mean keeps the origin of the rays off the boundary.
-        origin = inner.mean(axis=0) * (1 - 1e-7)
+        origin = inner.mean(axis=0) * (1 - 1e-6)
         rays = inner - origin
         rays[~rays.any(axis=1), 0] = 1
-        # A ray leaves by the facet whose corners, seen from the origin, mix to it with no
-        # negative weight. Distances could not tell apart the triangles of one flat face.
-        corners = self._points[self._facets] - origin
-        shares = np.einsum("ad,fdc->afc", rays, np.linalg.pinv(corners))
-        facets = (shares.min(axis=2) / (np.abs(shares).sum(axis=2) + 1e-300)).argmax(axis=1)
-        weights = np.maximum(shares[np.arange(len(atoms)), facets], 0)
+        nearness = rays @ self._normals.T / (self._offsets - self._normals @ origin)
+        atom, facet = np.nonzero(nearness >= (1 - 1e-9) * nearness.max(axis=1, keepdims=True))
+        # The triangles of one flat face tie. The ray meets the one that needs no negative weight.
+        inverses = np.linalg.pinv(self._points[self._corners[facet]] - origin)
+        shares = np.einsum("td,tdc->tc", rays[atom], inverses)
+        order = np.lexsort((-shares.min(axis=1) / np.abs(shares).sum(axis=1), atom))
+        met = order[atom.searchsorted(np.arange(len(atoms)))]
+        weights = np.maximum(shares[met], 0)
         return Mixes(
-            self._facets[facets].astype(np.int32),
+            self._corners[facet[met]].astype(np.int32),
             weights / weights.sum(axis=1, keepdims=True),
             np.full(len(atoms), weights.shape[1], np.int32),
         )
+
+    def _whitened(self, X: Floats) -> Floats:
+        return (X - self._centre) @ self._whitening

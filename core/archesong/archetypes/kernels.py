@@ -77,14 +77,16 @@ def _minimise(
         while n_factored < size:
             a, point = n_factored, support[n_factored]
             pivot, own_linear, own_one = gram[point, point] + 1, linear[point], 1.0
-            for b in range(a):
-                entry = gram[support[b], point] + 1
+            # Forward substitution, two entries at a time so that their sums overlap in the CPU.
+            for b in range(0, a, 2):
+                first, second = gram[point, support[b]] + 1, gram[point, support[b + 1]] + 1
                 for c in range(b):
-                    entry -= row[c] * factor[b, c]
-                row[b] = entry
-                scaled = entry * inverse_pivot[b]
-                factor[a, b] = scaled
-                pivot -= entry * scaled
+                    first -= row[c] * factor[b, c]
+                    second -= row[c] * factor[b + 1, c]
+                row[b], row[b + 1] = first, second - first * factor[b + 1, b]
+            for b in range(a):
+                factor[a, b] = scaled = row[b] * inverse_pivot[b]
+                pivot -= row[b] * scaled
                 own_linear -= scaled * solved_linear[b]
                 own_one -= scaled * solved_ones[b]
             if pivot < _DEPENDENT * (gram[point, point] + 1):
@@ -211,36 +213,60 @@ def add_moments(
     usage: Floats,
 ) -> None:
     """Add A'WX to `cross` and A'WA to `usage`, for sparse codes A and row weights W."""
+    # Stores are the bottleneck, so an atom's rows wait until four can be added at once.
+    rows, shares = np.zeros((len(cross), 4), np.int64), np.zeros((len(cross), 4), np.float32)
+    n_waiting = np.zeros(len(cross), np.int64)
     for i in range(len(X)):
         for a in range(sizes[i]):
             atom, weight = supports[i, a], row_weights[i] * weights[i, a]
             for b in range(sizes[i]):
                 usage[atom, supports[i, b]] += weight * weights[i, b]
-            single = np.float32(weight)
-            for feature in range(X.shape[1]):
-                cross[atom, feature] += single * X[i, feature]
+            place = n_waiting[atom]
+            rows[atom, place], shares[atom, place], n_waiting[atom] = i, weight, (place + 1) % 4
+            if place == 3:
+                _add_four(cross[atom], X, rows[atom], shares[atom])
+    for atom in range(len(cross)):
+        for place in range(n_waiting[atom], 4):
+            shares[atom, place] = 0
+        _add_four(cross[atom], X, rows[atom], shares[atom])
+
+
+@_helper
+def _add_four(total: Floats, X: Floats, rows: Integers, shares: Floats) -> None:
+    i, j, k, m = rows[0], rows[1], rows[2], rows[3]
+    wi, wj, wk, wm = shares[0], shares[1], shares[2], shares[3]
+    for f in range(len(total)):
+        total[f] += wi * X[i, f] + wj * X[j, f] + wk * X[k, f] + wm * X[m, f]
 
 
 @_kernel
 def gather_candidates(
-    X: Floats, slopes: Floats, supports: Integers, sizes: Integers, grams: Floats
+    X: Floats, slopes: Floats, supports: Integers, sizes: Integers, counts: Integers, grams: Floats
 ) -> None:
-    """Fill each atom's row of `supports` with its steepest other samples, and take their Gram."""
-    width = supports.shape[1]
-    points, slope = np.empty((width, X.shape[1])), np.empty(len(X))
+    """Extend each atom's support to `counts` with the steepest samples, and take their Gram."""
+    points, slope = np.zeros((supports.shape[1] + 3, X.shape[1])), np.empty(len(X))
     for atom in range(len(supports)):
-        size, support = sizes[atom], supports[atom]
+        size, count, support, gram = sizes[atom], counts[atom], supports[atom], grams[atom]
         for i in range(len(X)):
             slope[i] = slopes[atom, i]
         for a in range(size):
             slope[support[a]] = np.inf
-        if size < width:
-            _smallest(slope, np.inf, support[size:], width - size)
-        for a in range(width):
+        if size < count:
+            _smallest(slope, np.inf, support[size:], count - size)
+        for a in range(count):
             sample = support[a]
-            for feature in range(X.shape[1]):
-                points[a, feature] = X[sample, feature]
-        np.dot(points, points.T, grams[atom])
+            for f in range(X.shape[1]):
+                points[a, f] = X[sample, f]
+            for b in range(0, a + 1, 4):
+                p0 = p1 = p2 = p3 = 0.0
+                for f in range(X.shape[1]):
+                    p0 += points[a, f] * points[b, f]
+                    p1 += points[a, f] * points[b + 1, f]
+                    p2 += points[a, f] * points[b + 2, f]
+                    p3 += points[a, f] * points[b + 3, f]
+                products = p0, p1, p2, p3
+                for c in range(min(4, a + 1 - b)):
+                    gram[a, b + c] = gram[b + c, a] = products[c]
 
 
 @_kernel
@@ -249,6 +275,7 @@ def move_atoms(
     cross: Floats,
     usage: Floats,
     grams: Floats,
+    counts: Integers,
     atoms: Floats,
     supports: Integers,
     weights: Floats,
@@ -271,13 +298,13 @@ def move_atoms(
             if other != atom and shared != 0:
                 for feature in range(n_features):
                     target[feature] -= shared * atoms[other, feature]
-        for a in range(width):
+        for a in range(counts[atom]):
             sample, product = supports[atom, a], 0.0
             for feature in range(n_features):
                 product += X[sample, feature] * target[feature]
             linear[a], chosen[a], candidates[a] = product / usage[atom, atom], a, sample
         sizes[atom], _ = _minimise(
-            grams[atom], linear, 1e-9, chosen, weights[atom], sizes[atom], factor, work, shortlist
+            grams[atom], linear[: counts[atom]], 1e-9, chosen, weights[atom], sizes[atom], factor, work, shortlist
         )
         for feature in range(n_features):
             atoms[atom, feature] = 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from archesong.archetypes.coding import PRECISION, room_for_codes, squared_norms
-from archesong.archetypes.hull import MAX_HULL_FEATURES, Hull
+from archesong.archetypes.hull import MAX_FACET_DIMENSIONS, Hull
 from archesong.archetypes.kernels import add_moments, code_rows, gather_candidates, move_atoms
 from archesong.archetypes.mixes import Mixes
 from archesong.archetypes.starts import Start
@@ -18,9 +18,11 @@ from archesong.arrays import Floats
 from archesong.progress import Progress
 from archesong.threads import map_threads, slices
 
-_NEW_CANDIDATES = 12
-_MOMENTUM = 0.6
-_OVERSHOOT = 1.5
+_NEW_CANDIDATES = 5
+_MOMENTUM = 0.5
+_MOST=.9
+_FLOOR=1e-3
+_OVERSHOOT = 2.4
 # Samples inside the polytope hold the atoms back, so in few dimensions these creep outwards.
 # After this many steps they are put on the hull at once.
 _STEPS_BEFORE_HULL = 8
@@ -69,7 +71,7 @@ class Solver:
             # Medians, so that the outliers do not set the scale that they are judged by.
             distances = np.sqrt(squared_norms(self._X - np.median(self._X, axis=0)))
             self._delta = huber_delta * (float(np.median(distances)) or 1.0)
-        has_hull = X.shape[1] <= MAX_HULL_FEATURES and np.ptp(X, axis=0).any()
+        has_hull = X.shape[1] <= MAX_FACET_DIMENSIONS and np.ptp(X, axis=0).any()
         self._hull = Hull(self._X) if to_hull and n_atoms > 1 and has_hull else None
 
         # A power of two shares out evenly among cores, and depends on the data alone.
@@ -90,22 +92,23 @@ class Solver:
         codes = room_for_codes(n_samples, self._X[rows])
         state = self._code(Mixes.of_single(rows), self._X[rows].astype(np.float64), codes)
         solution = Solution([state.mixes], [state.loss * self._unit])
-        velocity, on_hull = None, False
+        velocity, on_hull, streak = None, False, 0
         for step in range(1, max_iter + 1):
             progress(1 - 0.9 ** (step - 1), "Fitting archetypes")
             on_hull = on_hull or step > _STEPS_BEFORE_HULL or step == max_iter
             if state.loss > _NOISE:
                 trial = self._step(state, velocity, on_hull, codes)
                 if trial.loss > state.loss and velocity is not None:
-                    trial = self._step(state, None, on_hull, codes)
+                    trial, streak = self._step(state, None, on_hull, codes), 0
             else:
                 trial = state
             gain = state.loss - trial.loss
-            settled = gain <= tol * state.loss + _NOISE
+            settled = gain <= tol * max(state.loss,_FLOOR) + _NOISE
             # A bold step can gain little by overshooting, so only a plain one ends the descent.
             finished = settled and velocity is None and (on_hull or self._hull is None)
             on_hull = on_hull or settled
-            velocity = None if settled else trial.atoms - state.atoms
+            streak += 1
+            velocity = None if settled else min(max(_MOMENTUM,streak/(streak+4)),_MOST)*(trial.atoms - state.atoms)
             if gain > 0:
                 state = trial
                 solution.mixes.append(state.mixes)
@@ -167,8 +170,9 @@ class Solver:
         balanced = usage @ atoms
         pull = state.cross - balanced
         if velocity is not None:
-            pull = _OVERSHOOT * pull + _MOMENTUM * (usage @ velocity)
-        width = min(int(state.mixes.sizes.max()) + _NEW_CANDIDATES, len(X))
+            pull = _OVERSHOOT * pull + usage @ velocity
+        counts = np.minimum(state.mixes.sizes + _NEW_CANDIDATES, len(X))
+        width = int(counts.max())
         mixes = state.mixes.padded(width)
         gradient = (-pull).astype(np.float32)
         slopes, grams = (
@@ -178,14 +182,14 @@ class Solver:
 
         def gather(block: slice) -> None:
             gather_candidates(
-                X, slopes[block], mixes.supports[block], mixes.sizes[block], grams[block]
+                X, slopes[block], mixes.supports[block], mixes.sizes[block], counts[block], grams[block]
             )
 
         map_threads(
             lambda rows: np.matmul(gradient, X[rows].T, out=slopes[:, rows]), self._row_blocks
         )
         map_threads(gather, self._atom_blocks)
-        move_atoms(X, balanced + pull, usage, grams, atoms, *mixes)
+        move_atoms(X, balanced + pull, usage, grams, counts, atoms, *mixes)
 
         # An atom that no sample uses feels no pull. It is of most use on the worst-coded sample.
         if len(idle := np.flatnonzero(usage.diagonal() <= 0)):

@@ -10,9 +10,11 @@ from archesong.arrays import Floats, Integers
 Start = Callable[[Floats, Floats, int, np.random.Generator], Integers]
 """From samples, their weights and a smaller number of atoms, to that many distinct rows."""
 
+_TRIALS = 4
 
-def _squared_distances(X: Floats, norms: Floats, row: int) -> Floats:
-    return np.maximum(norms + norms[row] - 2 * (X @ X[row]), 0)
+
+def _squared_distances(X: Floats, norms: Floats, rows: int | Integers) -> Floats:
+    return np.maximum(norms + norms[rows, None] - 2 * (X[rows] @ X.T), 0)
 
 
 def _random(X: Floats, weights: Floats, n_atoms: int, rng: np.random.Generator) -> Integers:
@@ -22,20 +24,22 @@ def _random(X: Floats, weights: Floats, n_atoms: int, rng: np.random.Generator) 
 def _kmeans_plus_plus(
     X: Floats, weights: Floats, n_atoms: int, rng: np.random.Generator
 ) -> Integers:
-    """Each draw favours samples far from the earlier ones (Arthur and Vassilvitskii, 2007)."""
+    """Greedy k-means++: of a few samples drawn far from the atoms so far, the most useful."""
     # Every draw reads all the samples, and a few for each atom spread the atoms as well.
     pool = np.arange(len(X))
-    if len(X) > (pool_size := max(1000, 8 * n_atoms)):
+    if len(X) > (pool_size := max(600, 8 * n_atoms)):
         pool = _random(X, weights, pool_size, rng)
         X, weights = X[pool], np.ones(pool_size)
-    norms, nearest = squared_norms(X), np.full(len(X), np.inf)
+    norms, nearest = squared_norms(X).astype(X.dtype), np.full(len(X), np.inf, X.dtype)
     chosen = np.empty(n_atoms, np.intp)
-    odds, weights = weights, weights.copy()
-    for atom, draw in enumerate(rng.random(n_atoms)):
+    odds, weights = weights, weights / weights.max()
+    for atom, draws in enumerate(rng.random((n_atoms, _TRIALS))):
         bounds = odds.cumsum()
-        chosen[atom] = row = bounds.searchsorted((1 - draw) * bounds[-1])
-        np.minimum(nearest, _squared_distances(X, norms, row), out=nearest)
-        weights[row] = 0
+        trials = bounds.searchsorted((1 - draws) * bounds[-1])
+        outcomes = np.minimum(nearest, _squared_distances(X, norms, trials))
+        best = (outcomes @ weights).argmin()
+        chosen[atom], nearest = trials[best], outcomes[best]
+        weights[trials[best]] = 0
         odds = weights * (nearest + 1e-30)  # Equal samples are drawn once nothing else is left.
     return pool[chosen]
 

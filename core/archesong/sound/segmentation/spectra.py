@@ -21,7 +21,8 @@ LOWEST_HERTZ = 100.0
 
 _HOP_SECONDS = 0.008
 _WINDOW_HOPS = 4 / 3
-_BIRD_HERTZ = 4000.0
+_LONGER_FRAMES_BELOW_HERTZ = (1500, 600)
+_SHORTER_FRAMES_ABOVE_HERTZ = (10_000, 20_000)
 _CHANNEL_OCTAVES = 1 / 5
 _NARROWEST_CHANNEL_BINS = 2
 _SAMPLES_A_BATCH = 1 << 15  # A batch and its spectra stay in the processor's cache.
@@ -33,8 +34,10 @@ def hop_seconds(band: Band | None) -> float:
         return _HOP_SECONDS
     if not 0 <= band[0] < band[1] < math.inf:
         raise SettingError(f"A band runs from a lower to a higher frequency, not {band}.")
-    doublings = int(math.log2(_BIRD_HERTZ / band[1]) * 0.75)
-    return _HOP_SECONDS * 2.0 ** min(max(doublings, -3), 2)
+    low, high = band
+    longer = sum(high <= hertz for hertz in _LONGER_FRAMES_BELOW_HERTZ)
+    shorter = sum(low >= hertz for hertz in _SHORTER_FRAMES_ABOVE_HERTZ)
+    return _HOP_SECONDS * 2.0 ** (longer - shorter)
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,17 @@ class Spectra:
 
     Attributes
     ----------
-    power : (frames, channels), the mean over each channel's bins; 0 in digital silence
+    power : (frames, channels), the mean over each channel's bins and over three frames; 0 in
+        digital silence
     edges : (channels + 1,), in Hz
-    bins : (channels,), how many bins of the Fourier transform each channel holds
+    spread : (channels,), about the standard deviation in dB of steady noise's power
     """
 
     power: Floats
     first: int
     hop: float
     edges: Floats
-    bins: Integers
+    spread: Floats
 
 
 def channel_spectra(clip: Clip, band: Band | None) -> Spectra:
@@ -75,7 +79,10 @@ def channel_spectra(clip: Clip, band: Band | None) -> Spectra:
         _cut_frames(samples, starts[rows], window, windowed)
         _pool_bins(fft.rfft(windowed).view(np.float32), bin_edges, power[rows])
     edges = np.clip((bin_edges - 0.5) * clip.rate / size, *(band or (0, clip.rate / 2)))
-    return Spectra(power, int(frames[0]) if len(frames) else 0, hop, edges, np.diff(bin_edges))
+    # Under the window, two neighbouring bins are worth about one independent value.
+    independent = 3 * (np.diff(bin_edges) + 1) / 2
+    spread = (10 / np.log(10) / np.sqrt(independent)).astype(np.float32)
+    return Spectra(_smoothed(power), int(frames[0]) if len(frames) else 0, hop, edges, spread)
 
 
 @lru_cache(maxsize=64)
@@ -124,3 +131,16 @@ def _pool_bins(spectra: Floats, bin_edges: Integers, power: Floats) -> None:
             for i in range(len(parts)):
                 total += parts[i] * parts[i]
             power[row, channel] = total / np.float32(len(parts) // 2)
+
+
+@njit(nogil=True, cache=True)
+def _smoothed(power: Floats) -> Floats:
+    """The mean of each three frames; at the ends, of the nearest three."""
+    smooth = np.zeros_like(power)
+    if len(power) >= 3:
+        for row in range(len(power)):
+            middle = min(max(row, 1), len(power) - 2)
+            for channel in range(power.shape[1]):
+                total = power[middle - 1, channel] + power[middle, channel]
+                smooth[row, channel] = (total + power[middle + 1, channel]) / np.float32(3)
+    return smooth

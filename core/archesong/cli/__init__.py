@@ -1,0 +1,33 @@
+"""The `archesong` command. Commands import the engine when they run, so `--help` is instant."""
+
+import io
+import sys
+
+import typer
+
+from archesong import __version__
+from archesong.cli.app import app
+from archesong.cli.classify import classify
+from archesong.cli.terminal import NOTHING_DONE, say
+from archesong.cli.train import methods, train
+from archesong.errors import ArchesongError
+
+commands = typer.Typer(
+    help=f"Archesong {__version__}: classify animal sounds from a handful of labelled recordings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (app, train, classify, methods):
+    commands.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        commands(arguments, prog_name="archesong")
+    except ArchesongError as error:
+        say(f"Error: {error}")
+        sys.exit(NOTHING_DONE)

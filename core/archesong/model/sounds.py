@@ -1,0 +1,93 @@
+"""Examples as clips and as vectors, remembered so that no stage runs twice."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import joblib
+
+from archesong.datasets import Example, map_clips
+from archesong.errors import BadFileError
+from archesong.progress import Progress, silent, stage
+from archesong.sound.band import occupied_band
+from archesong.sound.clip import Clip
+from archesong.sound.front_ends import FrontEnd, Views
+from archesong.threads import map_threads
+
+Result = TypeVar("Result")
+
+_READING = "Reading the recordings"
+
+
+class Description(NamedTuple):
+    """All that a model needs of one clip."""
+
+    views: Views
+    start: float
+    end: float
+    stands_out: bool
+    """False for silence and steady noise."""
+
+
+def describe(front_end: FrontEnd, clip: Clip) -> Description:
+    """One clip, through a fitted front end."""
+    stands_out = occupied_band(clip, front_end.band_) is not None
+    return Description(front_end.transform(clip), clip.start, clip.end, stands_out)
+
+
+class SoundStore:
+    """Keeps decoded audio, up to a budget, and the vectors of every front end that it has seen.
+
+    One training uses one store. An evaluation shares one between its folds and methods.
+    """
+
+    def __init__(self, audio_bytes: int = 400_000_000) -> None:
+        self._room = audio_bytes
+        self._lock = threading.Lock()
+        self._clips: dict[tuple[Example, float], Clip] = {}
+        self._descriptions: dict[str, dict[Example, Description | BadFileError]] = {}
+
+    def map(
+        self,
+        function: Callable[[Clip], Result],
+        examples: Sequence[Example],
+        margin: float,
+        progress: Progress = silent,
+    ) -> list[Result | BadFileError]:
+        """Like `map_clips`, but audio that is in the store is not decoded again."""
+        kept = [example for example in examples if (example, margin) in self._clips]
+        new = [example for example in examples if (example, margin) not in self._clips]
+        split = len(kept) / max(len(examples), 1)
+        clips = [self._clips[example, margin] for example in kept]
+        found = map_threads(function, clips, stage(progress, 0, split), _READING)
+        results: dict[Example, Any] = dict(zip(kept, found, strict=True))
+
+        def with_clip(clip: Clip) -> tuple[Result, Clip | None]:
+            return function(clip), clip if self._take_room(clip.samples.nbytes) else None
+
+        outcomes = map_clips(with_clip, new, margin, stage(progress, split, 1))
+        for example, outcome in zip(new, outcomes, strict=True):
+            results[example], clip = (
+                (outcome, None) if isinstance(outcome, BadFileError) else outcome
+            )
+            if clip is not None:
+                self._clips[example, margin] = clip
+        return [results[example] for example in examples]
+
+    def describe(
+        self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress = silent
+    ) -> list[Description | BadFileError]:
+        """Each example through a fitted front end; two that fitted alike share their results."""
+        state = [getattr(front_end, name) for name in front_end.stored]
+        key = joblib.hash((type(front_end).__name__, front_end.get_params(), state))
+        known = self._descriptions.setdefault(key, {})
+        new = [example for example in dict.fromkeys(examples) if example not in known]
+        found = self.map(lambda clip: describe(front_end, clip), new, front_end.margin, progress)
+        known.update(zip(new, found, strict=True))
+        return [known[example] for example in examples]
+
+    def _take_room(self, n_bytes: int) -> bool:
+        with self._lock:
+            fits = n_bytes <= self._room
+            self._room -= n_bytes * fits
+        return fits

@@ -1,0 +1,140 @@
+"""From a dataset to a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from archesong.datasets import Dataset, Example, Skipped, load_dataset, split_units
+from archesong.errors import ArchesongError, BadFileError
+from archesong.model.methods import method_named
+from archesong.model.model import Model
+from archesong.model.sounds import Description, SoundStore
+from archesong.model.sources import AtomSources
+from archesong.progress import Progress, silent, stage
+from archesong.sound.clip import Clip
+from archesong.sound.front_ends import FrontEnd
+from archesong.threads import single_threaded_blas
+
+# What the front end sees to choose its band.
+_SAMPLED_A_CLASS = 8
+_SAMPLED_VALUES = 100_000_000
+
+_MOST_NAMED_FILES = 5
+
+
+def train(
+    dataset: Dataset | str | PathLike[str],
+    method: str = "auto",
+    *,
+    front_end: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    store: SoundStore | None = None,
+) -> Model:
+    """Learn the labelled examples of `dataset`.
+
+    Parameters
+    ----------
+    dataset : a `Dataset`, or a path that `load_dataset` takes
+    method : a name in `METHODS`
+    front_end : a name in `FRONT_ENDS`, instead of the method's own
+    settings : values for any of `METHODS[method].settings(front_end)`
+    seed : the same seed gives the same model
+    store : shares decoded audio and vectors between several trainings
+
+    Examples that cannot be read are left out, and listed in the model's `skipped`.
+    """
+    chosen = method_named(method)
+    front, classifier, calibration = chosen.build(front_end, settings, seed)
+    if not isinstance(dataset, Dataset):
+        dataset = load_dataset(Path(dataset))
+    store = store or SoundStore()
+    labelled = dataset.labelled.examples
+    _require_two_classes(labelled, dataset.skipped)
+
+    with single_threaded_blas:
+        _fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
+        described = store.describe(front, labelled, stage(progress, 0.1, 0.3))
+        examples, views, skipped = [], [], list(dataset.skipped)
+        for example, each in zip(labelled, described, strict=True):
+            if isinstance(each, Description):
+                examples.append(example)
+                views.append(each.views)
+            else:
+                skipped.append(Skipped(str(example.file), each.cause))
+        _require_two_classes(examples, skipped)
+
+        labels, groups = np.array([example.label for example in examples]), split_units(examples)
+        classifier.fit(views, labels, groups, stage(progress, 0.3, 0.85))
+        checking = stage(progress, 0.85, 0.97, "Checking on held-out recordings")
+        targets = np.searchsorted(classifier.classes_, labels)
+        calibration.fit(classifier, classifier.held_out(views, labels, groups, checking), targets)
+        sources = None
+        if not chosen.comparison_only:
+            sources = AtomSources().fit(classifier.atom_origins_, examples, views, front, store)
+    progress(1, "Trained")
+    counts = np.bincount(targets).tolist()
+    return Model(
+        method,
+        front,
+        classifier,
+        calibration,
+        sources,
+        int(seed),
+        dataset.id,
+        counts,
+        tuple(skipped),
+    )
+
+
+def _fit_front_end(
+    front_end: FrontEnd, examples: Sequence[Example], store: SoundStore, progress: Progress
+) -> None:
+    by_class = defaultdict(list)
+    for example in examples:
+        by_class[example.label].append(example)
+    sample = [e for own in by_class.values() for e in own[:: -(-len(own) // _SAMPLED_A_CLASS)]]
+    length = _SAMPLED_VALUES // len(sample)
+    clips = store.map(lambda clip: _loudest_part(clip, length), sample, front_end.margin, progress)
+    read = [
+        (clip, str(e.label))
+        for e, clip in zip(sample, clips, strict=True)
+        if isinstance(clip, Clip)
+    ]
+    if not read:
+        errors = [error for error in clips if isinstance(error, BadFileError)]
+        _require_two_classes([], [Skipped(str(error.file), error.cause) for error in errors])
+    front_end.fit(*zip(*read, strict=True))
+
+
+def _loudest_part(clip: Clip, length: int) -> Clip:
+    if len(clip.samples) <= length:
+        return clip
+    # The difference of neighbouring samples leaves out wind and rumble.
+    peak = round((clip.start - clip.offset) * clip.rate) + np.abs(np.diff(clip.sound)).argmax()
+    first = int(np.clip(peak - length // 2, 0, len(clip.samples) - length))
+    offset = clip.offset + first / clip.rate
+    start, end = max(clip.start, offset), min(clip.end, offset + length / clip.rate)
+    samples = clip.samples[first : first + length].copy()
+    return replace(clip, samples=samples, offset=offset, start=start, end=end)
+
+
+def _require_two_classes(examples: Sequence[Example], skipped: Sequence[Skipped]) -> None:
+    classes = {example.label for example in examples}
+    if len(classes) >= 2:
+        return
+    found = f"only one, {classes.pop()!r}" if classes else "none"
+    lines = [
+        f"Training needs usable examples of at least two classes, and there is {found}. "
+        "To find a single sound, add a class named 'background' with everything else.",
+        *(f"Skipped {each.file}: {each.cause}" for each in skipped[:_MOST_NAMED_FILES]),
+    ]
+    if len(skipped) > _MOST_NAMED_FILES:
+        lines.append(f"Skipped {len(skipped) - _MOST_NAMED_FILES} more.")
+    raise ArchesongError("\n".join(lines))
