@@ -25,7 +25,8 @@ def moth(zone):
 
 
 @pytest.mark.parametrize(
-    ("zone", "offset"), [("UTC", "+00:00"), ("UTC-5", "-05:00"), ("UTC+5:30", "+05:30"), ("UTC-3:30", "-03:30")]
+    ("zone", "offset"),
+    [("UTC", "+00:00"), ("UTC-5", "-05:00"), ("UTC+5:30", "+05:30"), ("UTC-3:30", "-03:30")],
 )
 def test_a_comment_is_day_first_in_its_own_zone_and_beats_the_name(tmp_path, zone, offset):
     clock = read_clock(recording(tmp_path / "X_20200101_000000.wav", moth(zone)), "Asia/Tokyo")

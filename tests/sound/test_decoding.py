@@ -75,7 +75,9 @@ def test_a_part_and_the_blocks_are_the_samples_of_the_whole(files, name):
     with Recording(path) as recording:
         for start in (6.54321, 0.001, 3.3, 3.35, 7.9, 1.0, 0.75):
             expected = whole[round(start * rate) : round((start + 0.25) * rate)]
-            np.testing.assert_allclose(recording.read(start, start + 0.25), expected, atol=tolerance)
+            np.testing.assert_allclose(
+                recording.read(start, start + 0.25), expected, atol=tolerance
+            )
     np.testing.assert_allclose(np.concatenate(list(stream_audio(path, 0.37))), whole, atol=1e-6)
     assert len(read_audio(path, 9, 10)[0]) == 0
 
@@ -104,7 +106,9 @@ def test_any_rate_is_kept_and_resamples_to_the_same_call(tmp_path, rate):
 
     samples, found = read_audio(write(tmp_path / "a.wav", call(rate), rate))
     assert found == rate
-    np.testing.assert_allclose(resample(samples, rate, RATE)[200:-200], call(RATE)[200:-200], atol=0.01)
+    np.testing.assert_allclose(
+        resample(samples, rate, RATE)[200:-200], call(RATE)[200:-200], atol=0.01
+    )
 
 
 @pytest.mark.parametrize("gains", [(1, 1), (1, 0), (0, 1), (1, -1), (0, -1, 1), (1, -1, 1, -1)])
@@ -119,7 +123,9 @@ def test_a_call_is_heard_with_dead_and_opposed_channels(tmp_path, gains, long, r
     assert samples.std() == pytest.approx(call.std(), rel=0.01)
 
 
-def test_opposed_channels_are_noticed_after_a_long_silence(tmp_path, all_files_are_long, monkeypatch):
+def test_opposed_channels_are_noticed_after_a_long_silence(
+    tmp_path, all_files_are_long, monkeypatch
+):
     monkeypatch.setattr(decoding, "_PROBED_FRAMES", RATE)
     mono = np.concatenate([np.zeros(10 * RATE), chirps()])
     samples, _ = read_audio(write(tmp_path / "a.wav", np.outer(mono, [1, -1])), 10)
@@ -209,7 +215,9 @@ def test_a_wav_whose_length_was_never_written_is_read(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "vbr.mp3", "a.m4a"])
 def test_damage_gives_samples_or_a_cause(tmp_path_factory, name):
-    original = WRITERS[name](tmp_path_factory.mktemp("whole") / name, chirps(0.5), RATE).read_bytes()
+    original = WRITERS[name](
+        tmp_path_factory.mktemp("whole") / name, chirps(0.5), RATE
+    ).read_bytes()
     places = st.integers(0, 80) | st.integers(0, len(original) - 1)
 
     @given(st.dictionaries(places, st.integers(0, 255), min_size=1, max_size=8))

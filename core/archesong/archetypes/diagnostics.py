@@ -79,7 +79,9 @@ def bootstrap_stability(
     def refit(seed: int) -> Floats:
         drawn = np.random.default_rng(seed).integers(len(samples), size=len(samples))
         other = clone(model).set_params(random_state=seed)
-        atoms = other.fit(samples, sample_weight=np.bincount(drawn, minlength=len(samples))).archetypes_
+        atoms = other.fit(
+            samples, sample_weight=np.bincount(drawn, minlength=len(samples))
+        ).archetypes_
         return atoms[linear_sum_assignment(cdist(model.archetypes_, atoms, "sqeuclidean"))[1]]
 
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_resamples).tolist()

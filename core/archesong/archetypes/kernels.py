@@ -304,7 +304,15 @@ def move_atoms(
                 product += X[sample, feature] * target[feature]
             linear[a], chosen[a], candidates[a] = product / usage[atom, atom], a, sample
         sizes[atom], _ = _minimise(
-            grams[atom], linear[: counts[atom]], 1e-9, chosen, weights[atom], sizes[atom], factor, work, shortlist
+            grams[atom],
+            linear[: counts[atom]],
+            1e-9,
+            chosen,
+            weights[atom],
+            sizes[atom],
+            factor,
+            work,
+            shortlist,
         )
         for feature in range(n_features):
             atoms[atom, feature] = 0

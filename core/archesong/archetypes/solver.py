@@ -20,8 +20,8 @@ from archesong.threads import map_threads, slices
 
 _NEW_CANDIDATES = 5
 _MOMENTUM = 0.5
-_MOST=.9
-_FLOOR=1e-3
+_MOST = 0.9
+_FLOOR = 1e-3
 _OVERSHOOT = 2.4
 # Samples inside the polytope hold the atoms back, so in few dimensions these creep outwards.
 # After this many steps they are put on the hull at once.
@@ -103,12 +103,16 @@ class Solver:
             else:
                 trial = state
             gain = state.loss - trial.loss
-            settled = gain <= tol * max(state.loss,_FLOOR) + _NOISE
+            settled = gain <= tol * max(state.loss, _FLOOR) + _NOISE
             # A bold step can gain little by overshooting, so only a plain one ends the descent.
             finished = settled and velocity is None and (on_hull or self._hull is None)
             on_hull = on_hull or settled
             streak += 1
-            velocity = None if settled else min(max(_MOMENTUM,streak/(streak+4)),_MOST)*(trial.atoms - state.atoms)
+            velocity = (
+                None
+                if settled
+                else min(max(_MOMENTUM, streak / (streak + 4)), _MOST) * (trial.atoms - state.atoms)
+            )
             if gain > 0:
                 state = trial
                 solution.mixes.append(state.mixes)
@@ -182,7 +186,12 @@ class Solver:
 
         def gather(block: slice) -> None:
             gather_candidates(
-                X, slopes[block], mixes.supports[block], mixes.sizes[block], counts[block], grams[block]
+                X,
+                slopes[block],
+                mixes.supports[block],
+                mixes.sizes[block],
+                counts[block],
+                grams[block],
             )
 
         map_threads(
