@@ -143,7 +143,6 @@ def _open(file: FileState, mp3_byte: int = 0) -> av.container.InputContainer:
             str(file.path.absolute()),
             format="mp3" if mp3_byte else None,
             container_options={**_OPTIONS, "skip_initial_bytes": str(mp3_byte)},
-            metadata_errors="ignore",
         )
     except (av.FFmpegError, ValueError) as error:
         raise BadFileError(file.path, "is not a recording, or its header is damaged") from error
