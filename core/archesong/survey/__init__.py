@@ -1,0 +1,5 @@
+"""Scanning long recordings, checking what was found, and exporting it."""
+
+from archesong.survey.stored import Scan
+
+__all__ = ["Scan"]
