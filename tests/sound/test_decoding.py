@@ -25,7 +25,7 @@ WRITERS = {
     "a.wav": write,
     "a.flac": write,
     "a.aiff": write,
-    "a.ogg": write,
+    "a.ogg": lambda path, x, rate: write(path, x, rate, compression_level=0.2),
     "vbr.mp3": write,
     "a.opus": lambda path, x, rate: write(path, x, rate, format="OGG", subtype="OPUS"),
     "a.mpga": lambda path, x, rate: encode(path, x, rate, "mp3", "mp3"),
@@ -90,6 +90,12 @@ def test_an_mp3_of_varying_bit_rate_without_an_index_has_its_true_length(tmp_pat
     whole, _ = read_audio(path)
     assert audio_info(path).duration == len(whole) / RATE == pytest.approx(10, abs=0.2)
     np.testing.assert_allclose(read_audio(path, 8, 9)[0], whole[8 * RATE : 9 * RATE], atol=1e-5)
+
+
+def test_a_tag_that_is_not_utf_8_costs_nothing(tmp_path):
+    path = write(tmp_path / "a.mp3")
+    path.write_bytes(path.read_bytes() + b"TAG" + "Höckerschwan".encode("cp1252").ljust(125, b"\0"))
+    assert correlation(read_audio(path)[0], chirps()) > 0.98
 
 
 @pytest.mark.parametrize("container", ["WAV", "RF64", "WAVEX"])

@@ -12,7 +12,8 @@ from archesong.arrays import Floats
 from archesong.errors import BadFileError
 
 # MP3 is left to FFmpeg: libsndfile guesses its length, seeks inexactly and writes to stderr.
-_SNDFILE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"caff")
+# So is Ogg, in whose last page libsndfile seeks to the wrong place.
+_SNDFILE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"caff")
 _UNKNOWN_LENGTH = 2**62
 
 

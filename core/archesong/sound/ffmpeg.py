@@ -21,6 +21,7 @@ _OPTIONS = {
 _RUN_UP = 16_384
 _BATCH = 32_768
 _PACKETS_A_LANDMARK = 32
+_MOST_MP3_PADDING = 4096
 
 
 class FFmpegDecoder:
@@ -30,7 +31,7 @@ class FFmpegDecoder:
         self._file = file
         self._container = _open(file)
         stream = self._container.streams.audio[0]
-        self.rate, self.channels = stream.rate, stream.channels
+        self.rate, self.channels = stream.codec_context.rate, stream.codec_context.channels
         self._is_mp3 = self._container.format.name == "mp3"
         self._tick = (stream.time_base or 0) * self.rate
         self._origin = stream.start_time or 0
@@ -40,6 +41,7 @@ class FFmpegDecoder:
             self.close()
             raise BadFileError(file.path, f"is damaged ({error.strerror})") from error
         self._blocks = self._decode(0)
+        self._padding_from: int | None = None
         # The decoded frames that have not been passed yet, and where the first of them lies.
         self._held, self._position = np.empty((0, self.channels), np.float32), 0
 
@@ -61,7 +63,8 @@ class FFmpegDecoder:
         except (av.FFmpegError, ValueError) as error:
             cause = getattr(error, "strerror", "its format changes midway")
             raise BadFileError(self._file.path, f"is damaged ({cause})") from error
-        return np.concatenate(parts)
+        frames = np.concatenate(parts)
+        return frames[: max(self._padding_from - first, 0)] if self._padding_from else frames
 
     def close(self) -> None:
         self._container.close()
@@ -70,6 +73,9 @@ class FFmpegDecoder:
         stream = self._container.streams.audio[0]
         if stream.duration and not self._length_is_a_guess():
             return round(stream.duration * self._tick)
+        return self._end_of_packets()
+
+    def _end_of_packets(self) -> int:
         return round(int(_landmarks(self._file)[-1, 0] - self._origin) * self._tick)
 
     def _length_is_a_guess(self) -> bool:
@@ -91,7 +97,10 @@ class FFmpegDecoder:
             byte = position = 0
             if time is not None:
                 # MP3 has no index, and FFmpeg would walk from the start at every opening.
-                marks = _landmarks(self._file)[:-1]
+                marks, end = _landmarks(self._file)[:-1], self._end_of_packets()
+                # Opened midway, it no longer knows of the encoder's padding at the end.
+                if 0 < end - self.frames < _MOST_MP3_PADDING:
+                    self._padding_from = self.frames
                 time, byte = marks[max(np.searchsorted(marks[:, 0], time) - 1, 0)].tolist()
                 position = round((time - self._origin) * self._tick)
             self._container.close()
@@ -112,16 +121,18 @@ class FFmpegDecoder:
 
         def blocks() -> Iterator[Floats]:
             nonlocal position
+            lost = []
             for packet in chain(_packets(self._container), [None]):
                 try:
                     frames = self._container.streams.audio[0].decode(packet)
                 except av.InvalidDataError:
-                    # A damaged packet becomes silence, so that what follows keeps its time.
                     if packet is not None and position is not None:
-                        lost = min(round((packet.duration or 0) * self._tick), self.rate)
-                        yield from queued()
-                        yield np.zeros((lost, self.channels), np.float32)
+                        lost.append(min(round((packet.duration or 0) * self._tick), self.rate))
                     continue
+                # A damaged packet becomes silence, so that what follows keeps its time.
+                while frames and lost:
+                    yield from queued()
+                    yield np.zeros((lost.pop(), self.channels), np.float32)
                 for frame in frames:
                     if position is None:
                         position = round(((frame.pts or 0) - self._origin) * self._tick)
@@ -147,7 +158,7 @@ def _open(file: FileState, mp3_byte: int = 0) -> av.container.InputContainer:
     except (av.FFmpegError, ValueError) as error:
         raise BadFileError(file.path, "is not a recording, or its header is damaged") from error
     streams = container.streams.audio
-    if not streams or not streams[0].codec_context or not streams[0].channels:
+    if not streams or not streams[0].codec_context or not streams[0].codec_context.channels:
         container.close()
         raise BadFileError(file.path, "holds no audio that can be decoded")
     return container
