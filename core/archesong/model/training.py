@@ -59,7 +59,7 @@ def train(
     _require_two_classes(labelled, dataset.skipped)
 
     with single_threaded_blas:
-        _fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
+        fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
         described = store.describe(front, labelled, stage(progress, 0.1, 0.3))
         examples, views, skipped = [], [], list(dataset.skipped)
         for example, each in zip(labelled, described, strict=True):
@@ -93,15 +93,16 @@ def train(
     )
 
 
-def _fit_front_end(
+def fit_front_end(
     front_end: FrontEnd, examples: Sequence[Example], store: SoundStore, progress: Progress
 ) -> None:
+    """Fit a front end on a few examples of each class."""
     by_class = defaultdict(list)
     for example in examples:
         by_class[example.label].append(example)
     sample = [e for own in by_class.values() for e in own[:: -(-len(own) // _SAMPLED_A_CLASS)]]
     length = _SAMPLED_VALUES // len(sample)
-    clips = store.map(lambda clip: _loudest_part(clip, length), sample, front_end.margin, progress)
+    clips = store.map(lambda clip: loudest_part(clip, length), sample, front_end.margin, progress)
     read = [
         (clip, str(e.label))
         for e, clip in zip(sample, clips, strict=True)
@@ -113,7 +114,8 @@ def _fit_front_end(
     front_end.fit(*zip(*read, strict=True))
 
 
-def _loudest_part(clip: Clip, length: int) -> Clip:
+def loudest_part(clip: Clip, length: int) -> Clip:
+    """At most `length` samples of a clip, around its loudest moment."""
     if len(clip.samples) <= length:
         return clip
     # The difference of neighbouring samples leaves out wind and rumble.
