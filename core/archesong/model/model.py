@@ -43,6 +43,8 @@ class Model:
     dataset_id: str
     example_counts: list[int]
     """How many examples of each of `classes` it learnt from."""
+    example_seconds: list[float]
+    """How long the typical example of each lasted. A scan cuts recordings to suit."""
     skipped: tuple[Skipped, ...] = ()
     """What training could not use. It is not saved."""
 
@@ -159,7 +161,8 @@ def load_model(path: str | PathLike[str]) -> Model:
     with damage_reported(Path(path)):
         classes = content.pop("classes")
         model = Model(**content)
-        if list(model.classes) != classes or len(model.example_counts) != len(classes):
+        lengths = {len(classes), len(model.example_counts), len(model.example_seconds)}
+        if list(model.classes) != classes or len(lengths) > 1:
             raise ValueError("its classes do not agree")
         _try_out(model)
     return model

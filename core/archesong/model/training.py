@@ -80,6 +80,7 @@ def train(
             sources = AtomSources().fit(classifier.atom_origins_, examples, views, front, store)
     progress(1, "Trained")
     counts = np.bincount(targets).tolist()
+    seconds = np.array([d.end - d.start for d in described if isinstance(d, Description)])
     return Model(
         method,
         front,
@@ -89,6 +90,7 @@ def train(
         int(seed),
         dataset.id,
         counts,
+        [float(np.median(seconds[targets == target])) for target in range(len(counts))],
         tuple(skipped),
     )
 
