@@ -1,11 +1,13 @@
 """What the front ends, classifiers and calibration of a model have in common."""
 
+import inspect
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
-
-from sklearn.base import BaseEstimator
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from archesong.errors import SettingError
+
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -48,8 +50,12 @@ class Setting:
         return f"{number} from {self.low:,g} to {self.high:,g}"
 
 
-class Part(BaseEstimator):
-    """An estimator whose parameters are documented and whose fitted state can be stored."""
+class Part:
+    """An estimator whose parameters are documented and whose fitted state can be stored.
+
+    It follows scikit-learn's protocol, so `clone`, `Pipeline` and the searches work. It does not
+    inherit from `BaseEstimator`, whose import takes longer than all the rest of classifying a clip.
+    """
 
     settings: ClassVar[dict[str, Setting]] = {}
     """The constructor's parameters that users may change."""
@@ -59,6 +65,32 @@ class Part(BaseEstimator):
 
     Each is a numeric or text array, a JSON value, a `Part`, or a list or dict of these.
     """
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        names = sorted(inspect.signature(type(self)).parameters)
+        return {name: getattr(self, name) for name in names}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some of the constructor's arguments."""
+        if unknown := params.keys() - self.get_params().keys():
+            raise SettingError(f"{type(self).__name__} has no parameter {min(unknown)!r}")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        parameters = inspect.signature(type(self)).parameters
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(parameters[name].default)
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
 
     def described_settings(self) -> dict[str, Setting]:
         """`settings`, with this part's values as the defaults."""

@@ -66,7 +66,9 @@ def _form(dataset: Entry, key: str, job: Job[Entry] | None) -> None:
         target: str | Entry = dataset
         if is_new:
             suggestion = workspace.datasets.free_name(suggestion[:MAX_NAME_LENGTH].strip() or "_")
-            name = st.text_input("Dataset name", placeholder=suggestion, key=f"{key}-name")
+            name = st.text_input(
+                "Dataset name", max_chars=MAX_NAME_LENGTH, placeholder=suggestion, key=f"{key}-name"
+            )
             target = workspace.datasets.free_name(name.strip() or suggestion)
         label = st.text_input("One label for all", placeholder="Optional", key=f"{key}-as")
         column = None

@@ -23,7 +23,8 @@ def training_form(dataset: Entry) -> None:
     with st.container(border=True), guarded():
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chooser("Learn from", workspace.datasets)
-            name = st.text_input("Model name", placeholder=suggestion).strip() or suggestion
+            typed = st.text_input("Model name", max_chars=MAX_NAME_LENGTH, placeholder=suggestion)
+            name = typed.strip() or suggestion
             pressed = st.button(
                 "Train", type="primary", width=120, disabled=bool(job and job.running)
             )

@@ -11,7 +11,7 @@ from tests.browser.driver import serve
 expect = pytest.importorskip("playwright.sync_api").expect
 
 CLASSES = ("creaking frog", "fast triller", "wavy whistler")
-MARKUP = "**a** <b>b</b> [c](d) :red[e] $f$ :tada: :material/home: www.g.org h@i.org -> %{x}"
+MARKUP = "**a** <b>b</b> [c](d) :red[e] $f$ :tada: :material/add: www.g.org h@i.j -> %{x}"
 
 
 @pytest.fixture

@@ -1,18 +1,19 @@
 """What every classifier does: sets of vectors in, a score a class out."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, clone
-from sklearn.utils.validation import check_is_fitted
 
 from archesong.arrays import Floats, Integers
 from archesong.errors import SettingError
 from archesong.parts import Part
 from archesong.progress import Progress, silent, stage
 from archesong.sound.front_ends import Views
+
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
 
 VectorSet = ArrayLike | Views
 """One example: an array of shape (vectors, features), or what a front end made of it."""
@@ -38,7 +39,7 @@ class Evidence(NamedTuple):
     """Shape (vectors, classes): the atom of each class that it matched, in `atom_origins_`."""
 
 
-class SetClassifier(ClassifierMixin, Part):
+class SetClassifier(Part):
     """A classifier of examples that are sets of vectors, of any sizes.
 
     Subclasses write `_fit` and `_assess`, and `evidence` if they have atoms.
@@ -77,7 +78,10 @@ class SetClassifier(ClassifierMixin, Part):
 
     def assess(self, X: Sequence[VectorSet]) -> Assessment:
         """A score a class, and the familiarity, of each example."""
-        check_is_fitted(self)
+        if not hasattr(self, "classes_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
         if not len(X):
             return Assessment(np.zeros((0, len(self.classes_))), np.zeros(0))
         return self._assess(self._inputs(X))
@@ -92,6 +96,18 @@ class SetClassifier(ClassifierMixin, Part):
         best = self.assess(X).scores.argmax(axis=1)
         return self.classes_[best]
 
+    def score(self, X: Sequence[VectorSet], y: ArrayLike) -> float:
+        """The share of the examples that get their label."""
+        return float(np.mean(self.predict(X) == np.asarray(y)))
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        tags.target_tags.required = True
+        return tags
+
     def evidence(self, example: VectorSet) -> Evidence:
         """Each vector's part in the scores of one example."""
         raise NotImplementedError
@@ -105,6 +121,8 @@ class SetClassifier(ClassifierMixin, Part):
         """
         if hasattr(self, "held_out_"):
             return self.held_out_
+        from sklearn.base import clone
+
         labels, units = np.asarray(y), np.asarray(groups)
         result = not_held_out(len(X), len(self.classes_))
         for fold, (train, test) in enumerate(folds_by_group(labels, units, 3)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archesong.archetypes import DeepArchetypalAnalysis
+from archesong import archetypes
 from archesong.arrays import Floats, Integers
 from archesong.classifiers.base import set_starts
 from archesong.parts import Setting
@@ -60,7 +60,8 @@ def learn_dictionaries(
     def learn(sample: tuple[Floats, Integers]) -> tuple[Floats, Integers]:
         vectors, places = sample
         layers = (min(n_atoms, len(vectors)),) * depth
-        analysis = DeepArchetypalAnalysis(layers, loss=loss, random_state=random_state).fit(vectors)
+        analysis = archetypes.DeepArchetypalAnalysis(layers, loss=loss, random_state=random_state)
+        analysis.fit(vectors)
         heaviest = np.asarray(analysis.archetype_weights_[-1].argmax(axis=1)).ravel()
         return analysis.dictionaries_[-1], places[heaviest]
 

@@ -1,5 +1,6 @@
 """The `archesong` command. Commands import the engine when they run, so `--help` is instant."""
 
+import gc
 import io
 import sys
 
@@ -24,6 +25,8 @@ for command in (app, train, classify, methods):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and exit with its status."""
+    # Importing the numerical libraries makes many objects, and next to no garbage.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
