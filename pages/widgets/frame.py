@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from archesong.errors import ArchesongError
 from archesong.workspace import Entry, Shelf
@@ -17,8 +18,8 @@ _HERE = Path(__file__).parent
 
 
 @contextmanager
-def page(name: str, subtitle: str = "", *, title: str = "") -> Iterator[None]:
-    """The frame of the page `name` in `PAGES`; the block is its body."""
+def page(name: str, subtitle: str = "", *, title: str = "") -> Iterator[DeltaGenerator]:
+    """The frame of the page `name` in `PAGES`; the block is its body. Yields the title's row."""
     heading = PAGES[name].title
     st.set_page_config(
         page_title="Archesong" if name == "home" else f"{heading} · Archesong",
@@ -29,11 +30,12 @@ def page(name: str, subtitle: str = "", *, title: str = "") -> Iterator[None]:
     with guarded():
         _adopt_finished_work()
         _sidebar()
-        with st.container(gap=None):
+        row = st.container(horizontal=True, vertical_alignment="center")
+        with row.container(gap=None):
             st.title(title or heading, anchor=False)
             if subtitle:
                 st.markdown(f":gray[{subtitle}]")
-        yield
+        yield row
 
 
 @contextmanager

@@ -28,6 +28,8 @@ PAGES = {
         Page("Your recordings", "examples", "Examples", "library_music"),
         Page("Your recordings", "train", "Train and check", "model_training"),
         Page("Your recordings", "identify", "Identify a clip", "graphic_eq"),
+        Page("Learn", "archetypes", "Archetypes", "change_history"),
+        Page("Learn", "deep_dictionaries", "Deep dictionaries", "layers"),
         Page("Advanced", "workspace", "Workspace", "folder_open"),
     )
 }

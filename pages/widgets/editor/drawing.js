@@ -1,0 +1,154 @@
+// Draws the marks of archesong/plots/scene.py as SVG. Styles are attributes, so that the picture
+// looks the same once it is saved. point_editor.py joins the three scripts into one module.
+
+const GAP = 8;
+const LEGEND_ROW = 22;
+
+function add(parent, tag, attributes = {}, text = "") {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.textContent = text;
+  return parent.appendChild(node);
+}
+
+function addText(parent, x, y, text, theme, attributes = {}) {
+  const halo = { stroke: theme.paper, "stroke-width": 4, "stroke-linejoin": "round" };
+  const style = { fill: theme.ink, "paint-order": "stroke", "pointer-events": "none", ...halo };
+  return add(parent, "text", { x, y, ...style, ...attributes }, text);
+}
+
+const each = (value, index) => (Array.isArray(value) ? value[index] : value);
+const colourOf = (mark, theme) => (mark.colour === "ink" ? theme.ink : mark.colour);
+
+// A panel has one scale for both axes, and shows at least the scene's view.
+function panelOf(scene, left, top, width, height) {
+  const [x0, y0, x1, y1] = scene.view;
+  const heading = scene.title ? 22 : 0;
+  const scale = Math.min(width / (x1 - x0), (height - heading) / (y1 - y0));
+  const originX = width / 2 - (scale * (x0 + x1)) / 2;
+  const originY = (height + heading) / 2 + (scale * (y0 + y1)) / 2;
+  const toPixels = ([x, y]) => [originX + scale * x, originY - scale * y];
+  const toPlane = ([x, y]) => [(x - originX) / scale, (originY - y) / scale];
+  return { scene, left, top, width, height, toPixels, toPlane };
+}
+
+function symbolPath(symbol, [x, y], size) {
+  const r = size / 2;
+  const d = 1.25 * r;
+  if (symbol === "diamond") return `M${x - d},${y}l${d},${-d}l${d},${d}l${-d},${d}z`;
+  if (symbol === "square") return `M${x - r},${y - r}h${size}v${size}h${-size}z`;
+  if (symbol === "x") return `M${x - r},${y - r}l${size},${size}m0,${-size}l${-size},${size}`;
+  return `M${x - r},${y}a${r},${r} 0 1 0 ${size},0a${r},${r} 0 1 0 ${-size},0`;
+}
+
+function drawDots(group, mark, points, toPixels, theme) {
+  const colour = colourOf(mark, theme);
+  const places = points.map(toPixels);
+  const paths = places.map((place, i) => symbolPath(mark.symbol, place, each(mark.size, i)));
+  if (mark.symbol === "x" || mark.symbol === "circle-open") {
+    add(group, "path", { d: paths.join(""), fill: "none", stroke: colour, "stroke-width": 2.5 });
+  } else if (each(mark.size, 0) < 9) {
+    add(group, "path", { d: paths.join(""), fill: colour });
+  } else {
+    for (const d of paths) add(group, "path", { d, fill: colour, stroke: theme.paper });
+  }
+  mark.labels.forEach((label, i) => {
+    const offset = each(mark.size, i) / 2 + 2;
+    addText(group, places[i][0] + offset, places[i][1] - offset, label, theme, {
+      "font-weight": 600,
+      "font-size": 16,
+    });
+  });
+}
+
+function strokeOf(mark, theme, index) {
+  return {
+    stroke: colourOf(mark, theme),
+    "stroke-width": each(mark.width, index),
+    "stroke-dasharray": mark.dashed ? "5 5" : "none",
+    "stroke-linejoin": "round",
+    "stroke-linecap": "round",
+  };
+}
+
+function drawOutline(group, mark, points, toPixels, theme) {
+  add(group, mark.closed ? "polygon" : "polyline", {
+    points: points.map(toPixels).join(" "),
+    fill: colourOf(mark, theme),
+    "fill-opacity": mark.fill,
+    ...strokeOf(mark, theme, 0),
+  });
+}
+
+function drawSegments(group, mark, points, toPixels, theme) {
+  const paths = points.map((ends) => `M${ends.map(toPixels).join("L")}`);
+  const parts = Array.isArray(mark.width) ? paths : [paths.join("")];
+  parts.forEach((d, i) => add(group, "path", { d, ...strokeOf(mark, theme, i) }));
+}
+
+function drawField(group, mark, points, toPixels, theme) {
+  const canvas = document.createElement("canvas");
+  [canvas.width, canvas.height] = [mark.values[0].length, mark.values.length];
+  const context = canvas.getContext("2d");
+  context.fillStyle = colourOf(mark, theme);
+  mark.values.forEach((row, y) =>
+    row.forEach((value, x) => {
+      context.globalAlpha = value;
+      context.fillRect(x, canvas.height - 1 - y, 1, 1);
+    }),
+  );
+  const [[x, bottom], [right, y]] = points.map(toPixels);
+  const box = { x, y, width: right - x, height: bottom - y, preserveAspectRatio: "none" };
+  add(group, "image", { ...box, href: canvas.toDataURL() });
+}
+
+const DRAW = { Dots: drawDots, Outline: drawOutline, Segments: drawSegments, Field: drawField };
+
+function drawPanel(svg, panel, theme, step) {
+  const { scene, left, top, width, height } = panel;
+  const box = add(svg, "svg", { x: left, y: top, width, height, class: "panel" });
+  const frame = { x: 0.5, y: 0.5, width: width - 1, height: height - 1, rx: 8 };
+  add(box, "rect", { ...frame, fill: theme.paper, stroke: theme.border });
+  for (const mark of scene.marks) {
+    const points = mark.steps[Math.min(step, mark.steps.length - 1)] ?? mark.points;
+    const group = add(box, "g", { opacity: mark.opacity, "data-name": mark.name });
+    DRAW[mark.kind](group, mark, points, panel.toPixels, theme);
+    if (mark.handle) {
+      group.dataset.handle = mark.handle;
+      group.setAttribute("tabindex", 0);
+      group.setAttribute("aria-label", `${mark.name}: the arrow keys move it`);
+    }
+  }
+  if (scene.title) addText(box, 10, 20, scene.title, theme, { "font-weight": 600 });
+}
+
+// One entry for each name among the marks, in rows from `top`. Returns the height that they take.
+function drawLegend(svg, scenes, top, width, theme) {
+  const named = scenes.flatMap((scene) => scene.marks).filter((mark) => mark.name);
+  let [x, y] = [2, top + 15];
+  for (const mark of new Map(named.map((mark) => [mark.name, mark])).values()) {
+    const entry = add(svg, "g");
+    const swatch = add(entry, "g", { opacity: Math.max(mark.opacity, 0.6) });
+    if (mark.kind === "Dots" || mark.kind === "Field") {
+      const size = Math.min(each(mark.size ?? 12, 0) ?? 8, 12);
+      const dot = { ...mark, symbol: mark.symbol ?? "square", size, labels: [] };
+      drawDots(swatch, dot, [[11, 0]], (place) => place, theme);
+    } else {
+      add(swatch, "path", { d: "M0,0h18", ...strokeOf({ ...mark, width: 2.5 }, theme, 0) });
+    }
+    const length = 36 + addText(entry, 23, 5, mark.name, theme).getComputedTextLength();
+    if (x > 2 && x + length - 12 > width) [x, y] = [2, y + LEGEND_ROW];
+    entry.setAttribute("transform", `translate(${x},${y})`);
+    x += length;
+  }
+  return named.length ? y + 11 - top : 0;
+}
+
+function saveSvg(svg, name) {
+  const link = document.createElement("a");
+  const text = new XMLSerializer().serializeToString(svg);
+  link.href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+  link.download = `${name}.svg`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
