@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from archesong.datasets.formats import raven
 from archesong.files import atomic_write
 from archesong.samples import SAMPLE_CALLS, SAMPLE_CLIPS, SAMPLE_DATA, SAMPLE_SOUNDSCAPE
 from archesong.sound.synthesis import VOICES, Scene, record, soundscape
@@ -32,7 +33,10 @@ def generate(folder: Path) -> None:
             save(scene, folder / place / f"{name}_{number:02}.flac")
 
     scene = soundscape(list(VOICES.values()), 60, background="wind", calls_per_minute=24)
-    save(scene, folder / SAMPLE_SOUNDSCAPE.relative_to(SAMPLE_DATA))
+    recording = folder / SAMPLE_SOUNDSCAPE.relative_to(SAMPLE_DATA)
+    save(scene, recording)
+    with atomic_write(recording.with_suffix(".Table.1.selections.txt")) as file:
+        file.write(raven.text(scene.events).encode())
 
 
 if __name__ == "__main__":
