@@ -17,3 +17,6 @@ SAMPLE_CLIPS = SAMPLE_DATA / "new_clips"
 
 SAMPLE_SOUNDSCAPE = SAMPLE_DATA / "soundscape" / "pond_at_dawn.flac"
 """A longer recording of all the voices. Its Raven table lies beside it."""
+
+SAMPLE_SURVEY = SAMPLE_DATA / "survey"
+"""Dated recordings of four nights, one folder a site."""
