@@ -1,0 +1,79 @@
+"""Learning from a review: confirmed sounds become examples, and rejected ones background."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from archesong.datasets import Dataset, Example
+from archesong.labels import is_background
+from archesong.model import Model, train
+from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict, latest, with_relabels
+
+HEARD_SECONDS = 10.0
+"""A review plays this much of a longer event, so no more of it is learnt."""
+
+
+def background_label(dataset: Dataset) -> str:
+    """The name under which a dataset keeps its negatives."""
+    return next(filter(is_background, dataset.classes), "background")
+
+
+def with_verdicts(
+    dataset: Dataset, verdicts: Iterable[Verdict], sites: Mapping[str, str] | None = None
+) -> Dataset:
+    """`dataset` and the sounds that were reviewed, with the site of each file as their group.
+
+    A rejected sound is background, unless a call was confirmed or marked at the same time, or the
+    listener was unsure of one. Unsure sounds are left out.
+    """
+    held = with_relabels(latest(list(verdicts)))
+    background = background_label(dataset)
+    one_target = sum(not is_background(label) for label in dataset.classes) == 1
+    known: dict[Path, list[Example]] = defaultdict(list)
+    for example in dataset.labelled.examples:
+        known[example.file].append(example)
+    doubts: dict[Path, list[Verdict]] = defaultdict(list)
+    for verdict in held:
+        if verdict.answer == UNSURE:
+            doubts[Path(verdict.file)].append(verdict)
+
+    added = []
+    # Confirmed ones first, for the rejected ones to give way to.
+    for verdict in sorted(held, key=lambda verdict: verdict.answer != CONFIRMED):
+        file, start = Path(verdict.file), verdict.start
+        end = min(verdict.end, start + HEARD_SECONDS)
+        there = [example.label for example in known[file] if verdict.overlap(*example.span())]
+        if verdict.answer == CONFIRMED and verdict.label not in there:
+            label = verdict.label
+        elif verdict.answer == REJECTED and not there:
+            # A stretch without one class may well hold another.
+            vague = verdict.band is None and not one_target
+            if vague or any(doubt.overlap(start, end) for doubt in doubts[file]):
+                continue
+            label = background
+        else:
+            continue
+        example = Example(file, label, start, end, verdict.band)
+        known[file].append(example)
+        added.append(example)
+
+    site_of = {Path(file): site for file, site in (sites or {}).items()}
+    examples = tuple(
+        replace(example, group=site_of[example.file]) if example.file in site_of else example
+        for example in (*dataset.examples, *added)
+    )
+    splits = {name: sides + ("",) * len(added) for name, sides in dataset.splits.items()}
+    return replace(dataset, examples=examples, splits=splits)
+
+
+def retrain(
+    dataset: Dataset,
+    verdicts: Iterable[Verdict],
+    *,
+    sites: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Model:
+    """A new model, from `with_verdicts`. `options` are the keywords of `train`."""
+    return train(with_verdicts(dataset, verdicts, sites), **options)

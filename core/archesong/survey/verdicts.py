@@ -1,0 +1,153 @@
+"""What a listener decided about stretches of audio, and the SQLite file that keeps it.
+
+A verdict names the audio by its content and the stretch by its time. It names no model and no
+scan, so it holds for every later one, also after the recordings have been moved.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+from archesong.datasets.examples import tidy
+from archesong.datasets.identity import glance
+from archesong.errors import BadFileError, SettingError
+from archesong.sound.clip import Band
+from archesong.sound.decoders import FileState
+from archesong.survey.sqlite_files import SqliteFormat
+
+CONFIRMED, REJECTED, UNSURE = ANSWERS = "confirmed", "rejected", "unsure"
+UNCHECKED = "unchecked"
+
+# Rows are only added, and the latest one holds, so undoing is deleting. AUTOINCREMENT keeps one
+# tab's undo from meeting a number that another tab has since been given.
+_FORMAT = SqliteFormat(
+    "file of verdicts",
+    b"ArVe",
+    1,
+    """CREATE TABLE verdicts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, audio TEXT NOT NULL, file TEXT NOT NULL,
+        start REAL NOT NULL, "end" REAL NOT NULL, label TEXT NOT NULL, answer TEXT NOT NULL,
+        low_hz REAL, high_hz REAL, "instead" TEXT NOT NULL, given TEXT NOT NULL
+    )""",
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether `label` is heard from `start` to `end` seconds of a recording.
+
+    Attributes
+    ----------
+    answer : one of `ANSWERS`
+    band : where the sound lies. None for a stretch in which no sound was pointed out.
+    instead : what a rejected sound really is, if it was relabelled
+    """
+
+    file: str | Path
+    start: float
+    end: float
+    label: str
+    answer: str
+    band: Band | None = None
+    instead: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "file", Path(self.file).as_posix())
+        object.__setattr__(self, "instead", tidy(self.instead))
+        if self.answer not in ANSWERS:
+            raise SettingError(f"a verdict is one of {', '.join(ANSWERS)}, not {self.answer!r}")
+        if not 0 <= self.start < self.end:
+            raise SettingError(f"{self.start} s to {self.end} s is not a stretch of a recording")
+        if self.instead and self.answer != REJECTED:
+            raise SettingError("only a rejected sound can be something else instead")
+
+    def overlap(self, start: float, end: float) -> float:
+        """The seconds that it shares with another stretch."""
+        return max(min(self.end, end) - max(self.start, start), 0.0)
+
+
+class VerdictStore:
+    """The verdicts in one file, which any number of tabs and processes may use at once."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+
+    def add(self, verdicts: Iterable[Verdict]) -> list[int]:
+        """Store all of them or none, and return the numbers that `remove` takes."""
+        given = datetime.now(UTC).isoformat(timespec="seconds")
+        rows = []
+        for verdict in verdicts:
+            place = _audio_id(FileState.of(Path(verdict.file))), verdict.file
+            said = verdict.start, verdict.end, verdict.label, verdict.answer
+            rows.append((*place, *said, *(verdict.band or (None, None)), verdict.instead, given))
+        _FORMAT.create(self.path)
+        query = "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        with _FORMAT.transaction(self.path) as database:
+            return [database.execute(query, row).lastrowid or 0 for row in rows]
+
+    def remove(self, numbers: Iterable[int]) -> None:
+        """Take verdicts back. Whatever they had overruled holds again."""
+        with _FORMAT.transaction(self.path) as database:
+            database.executemany("DELETE FROM verdicts WHERE id = ?", [(n,) for n in numbers])
+
+    def about(self, files: Iterable[str | Path] | None = None) -> list[Verdict]:
+        """The verdicts that hold, oldest first: all, or those on the audio that `files` contain."""
+        stored = self._rows()
+        paths: dict[str, list[str]] = defaultdict(list)
+        last_seen = {str(verdict.file): audio for audio, verdict in stored}
+        for file in dict.fromkeys(last_seen if files is None else files) if stored else ():
+            path = Path(file)
+            try:
+                paths[_audio_id(FileState.of(path))].append(path.as_posix())
+            except BadFileError:
+                # The results of a disk that is unplugged can still be read.
+                paths[last_seen.get(path.as_posix(), "")].append(path.as_posix())
+        found = [replace(v, file=file) for audio, v in stored for file in paths.get(audio, ())]
+        return latest(found)
+
+    def _rows(self) -> list[tuple[str, Verdict]]:
+        # The file is empty while its first verdict is being stored.
+        if not self.path.is_file() or not self.path.stat().st_size:
+            return []
+        with _FORMAT.transaction(self.path) as database:
+            rows = database.execute("SELECT * FROM verdicts ORDER BY id").fetchall()
+        return [
+            (audio, Verdict(*said, None if low is None else (low, high), instead))
+            for _, audio, *said, low, high, instead, _ in rows
+        ]
+
+
+def latest(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Without those that a later verdict on the same sound and label has overruled."""
+    later: dict[tuple[object, str], list[Verdict]] = defaultdict(list)
+    kept = []
+    for verdict in reversed(verdicts):
+        others = later[verdict.file, verdict.label]
+        if not any(_same_sound(verdict, other) for other in others):
+            others.append(verdict)
+            kept.append(verdict)
+    return kept[::-1]
+
+
+def with_relabels(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """The verdicts that hold, once each relabelling also confirms its new label."""
+    spelt_out = []
+    for verdict in verdicts:
+        spelt_out.append(verdict)
+        if verdict.instead:
+            spelt_out.append(replace(verdict, label=verdict.instead, answer=CONFIRMED, instead=""))
+    return latest(spelt_out)
+
+
+def _same_sound(one: Verdict, other: Verdict) -> bool:
+    longer = max(one.end - one.start, other.end - other.start)
+    return one.overlap(other.start, other.end) >= longer / 2
+
+
+@lru_cache(maxsize=262_144)
+def _audio_id(file: FileState) -> str:
+    return glance(file.path)[:32]
