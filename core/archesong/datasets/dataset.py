@@ -26,7 +26,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Examples to learn from. Labels that differ only in case become the commonest spelling.
+    """Examples to learn from. Labels or groups that differ only in case become one.
 
     Attributes
     ----------
@@ -89,12 +89,24 @@ class Dataset:
 
 
 def _with_one_spelling(examples: tuple[Example, ...]) -> tuple[Example, ...]:
+    labels = _commonest_spellings(e.label for e in examples if e.label)
+    # A site typed in two ways would be two groups, and could lie on both sides of a split.
+    groups = _commonest_spellings(e.group for e in examples if e.has_own_group)
+
+    def respelt(example: Example) -> Example:
+        label, group = labels.get(example.label or ""), groups.get(example.group, example.group)
+        same = (label, group) == (example.label, example.group)
+        return example if same else replace(example, label=label, group=group)
+
+    return tuple(map(respelt, examples))
+
+
+def _commonest_spellings(names: Iterable[str]) -> dict[str, str]:
     commonest: dict[str, str] = {}
-    spelling: dict[str | None, str | None] = {None: None}
-    for label, _ in Counter(example.label for example in examples if example.label).most_common():
-        # macOS stores the accents of a folder's name as separate characters.
-        composed = unicodedata.normalize("NFC", label)
-        spelling[label] = commonest.setdefault(composed.casefold(), composed)
-    return tuple(
-        e if spelling[e.label] == e.label else replace(e, label=spelling[e.label]) for e in examples
-    )
+    # macOS stores the accents of a folder's name as separate characters.
+    return {
+        name: commonest.setdefault(
+            unicodedata.normalize("NFKC", name).casefold(), unicodedata.normalize("NFC", name)
+        )
+        for name, _ in Counter(names).most_common()
+    }

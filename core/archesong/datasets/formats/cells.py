@@ -48,6 +48,8 @@ def split_lines(path: Path, lines: list[str], delimiter: str, skip: int = 0) -> 
     rows, number = [], skip + 1
     try:
         for cells in reader:
+            if delimiter == "\t" and any("\n" in cell and "\t" in cell for cell in cells):
+                raise csv.Error("two ditto marks enclose the rows between them")
             rows.append((number, _stripped(cells)))
             number = skip + reader.line_num + 1
     except csv.Error as error:
