@@ -1,8 +1,9 @@
 """The convex hull of samples: putting atoms on it, and measuring how far inside they lie."""
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import linear_sum_assignment, linprog
 from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
 
 from archesong.archetypes.mixes import Mixes
 from archesong.arrays import Floats
@@ -46,6 +47,7 @@ class Hull:
     def push_out(self, atoms: Floats) -> Mixes:
         """Each atom moved straight away from the atoms' mean until it meets a facet.
 
+        Where there are atoms enough, the nearest then take the vertices, which leaves no loss.
         The new polytope contains the old one, so no sample is reconstructed worse.
         """
         inner = self._whitened(atoms)
@@ -61,11 +63,17 @@ class Hull:
         order = np.lexsort((-shares.min(axis=1) / np.abs(shares).sum(axis=1), atom))
         met = order[atom.searchsorted(np.arange(len(atoms)))]
         weights = np.maximum(shares[met], 0)
-        return Mixes(
+        mixes = Mixes(
             self._corners[facet[met]].astype(np.int32),
             weights / weights.sum(axis=1, keepdims=True),
             np.full(len(atoms), weights.shape[1], np.int32),
         )
+        if len(vertices := np.unique(self._corners)) <= len(atoms):
+            distances = cdist(self._points[vertices], mixes.of(self._points), "sqeuclidean")
+            takers = linear_sum_assignment(distances)[1]
+            mixes.supports[takers, 0], mixes.sizes[takers] = vertices, 1
+            mixes.weights[takers] = np.eye(weights.shape[1])[0]
+        return mixes
 
     def _whitened(self, X: Floats) -> Floats:
         return (X - self._centre) @ self._whitening

@@ -4,19 +4,20 @@ Each kernel is called with one set of types, and is written in plain loops, so t
 short. They share a file because numba's cache does not notice a change to a helper in another.
 
 A sparse convex mix is three things: its `support` (indices), their `weights`, and the `size` of
-the part of those arrays that is in use.
+the part of those arrays that is in use. Indices are made unsigned in the hottest loops, which
+spares numba's check for negative ones.
 """
+
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from archesong.arrays import Floats, Integers
 
-_kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract", "reassoc"})
-# Helpers get no Python wrapper, and keep their sums in order: those are too short to vectorise.
-_helper = njit(
-    error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}}
+_kernel = njit(nogil=True, cache=True, **_ARITHMETIC)
+_helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_ARITHMETIC)
 
 # A point nearer than this (squared, at unit scale) to the support's affine hull lies in it.
 _DEPENDENT = 1e-13
@@ -70,16 +71,19 @@ def _minimise(
                 nearest = point
         support[0], weights[0], size = nearest, 1.0, 1
 
+    # A constant in `linear` moves no weight, but a far sample's would swamp them in rounding.
+    base = linear[support[0]]
     n_factored, n_listed, entered, level = 0, 0, -1, 0.0
     # Each round lowers the objective, so the bound only stops rounding errors from cycling.
     for _ in range(100 + 20 * n_points):
         leaving = -1
         while n_factored < size:
             a, point = n_factored, support[n_factored]
-            pivot, own_linear, own_one = gram[point, point] + 1, linear[point], 1.0
+            pivot, own_linear, own_one = gram[point, point] + 1, linear[point] - base, 1.0
             # Forward substitution, two entries at a time so that their sums overlap in the CPU.
             for b in range(0, a, 2):
-                first, second = gram[point, support[b]] + 1, gram[point, support[b + 1]] + 1
+                first = gram[point, np.uint32(support[b])] + 1
+                second = gram[point, np.uint32(support[b + 1])] + 1
                 for c in range(b):
                     first -= row[c] * factor[b, c]
                     second -= row[c] * factor[b + 1, c]
@@ -102,13 +106,14 @@ def _minimise(
                 free_sum += solved_ones[a] * inverse_pivot[a] * solved_linear[a]
                 unit_sum += solved_ones[a] * inverse_pivot[a] * solved_ones[a]
             multiplier = (1 - free_sum) / unit_sum
-            level = multiplier - 1
+            level = multiplier - 1 - base
             step = 2.0
+            for a in range(size):
+                optimum[a] = (solved_linear[a] + multiplier * solved_ones[a]) * inverse_pivot[a]
             for a in range(size - 1, -1, -1):
-                weight = (solved_linear[a] + multiplier * solved_ones[a]) * inverse_pivot[a]
-                for b in range(size - 1, a, -1):
-                    weight -= factor[b, a] * optimum[b]
-                optimum[a] = weight
+                weight = optimum[a]
+                for b in range(a):
+                    optimum[b] -= factor[a, b] * weight
                 if weight <= 0 and size > 1:
                     reach = weights[a] / (weights[a] - weight + 1e-300)
                     if reach < step:
@@ -129,12 +134,17 @@ def _minimise(
 
         # The steepest point enters. Looking at all of them is dear, so try the last look's best.
         place, steepest, entered = -1, level - tolerance, -1
+        n_kept = 0
         for c in range(n_listed):
-            slope = -linear[shortlist[c]]
+            candidate = np.uint32(shortlist[c])
+            slope = -linear[candidate]
             for a in range(size):
-                slope += weights[a] * gram[support[a], shortlist[c]]
+                slope += weights[a] * gram[np.uint32(support[a]), candidate]
             if slope < steepest:
-                place, steepest = c, slope
+                place, steepest = n_kept, slope
+            shortlist[n_kept] = candidate
+            n_kept += slope < level  # One that has turned uphill seldom turns back.
+        n_listed = n_kept
         if place < 0:
             for point in range(n_points):
                 gradient[point] = -linear[point]

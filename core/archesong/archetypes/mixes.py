@@ -44,6 +44,11 @@ class Mixes(NamedTuple):
         np.copyto(copy.weights[:, :used], self.weights[:, :used], where=filled)
         return copy
 
+    def of(self, points: Floats) -> Floats:
+        """The mixed points."""
+        supports, weights, _ = self.padded(self.supports.shape[1])
+        return np.einsum("mc,mcd->md", weights, points[supports])
+
     def to_csr(self, columns: Integers, n_columns: int) -> "csr_array":
         """A sparse matrix in which index `i` has become column `columns[i]`."""
         from scipy.sparse import csr_array

@@ -18,11 +18,14 @@ from archesong.arrays import Floats
 from archesong.progress import Progress
 from archesong.threads import map_threads, slices
 
+# Samples that an atom may add to its mix in one step.
 _NEW_CANDIDATES = 5
-_MOMENTUM = 0.5
-_MOST = 0.9
-_FLOOR = 1e-3
+# Exact steps are short, because the codes do not follow within them. A bold step aims this many
+# times as far, and adds a share of the last move that grows while such steps succeed.
 _OVERSHOOT = 2.4
+_LEAST_MOMENTUM, _MOST_MOMENTUM = 0.5, 0.9
+# A loss under this share of the variance is small already, so `tol` is a share of this instead.
+_SMALL_LOSS = 1e-3
 # Samples inside the polytope hold the atoms back, so in few dimensions these creep outwards.
 # After this many steps they are put on the hull at once.
 _STEPS_BEFORE_HULL = 8
@@ -103,16 +106,13 @@ class Solver:
             else:
                 trial = state
             gain = state.loss - trial.loss
-            settled = gain <= tol * max(state.loss, _FLOOR) + _NOISE
+            settled = gain <= tol * max(state.loss, _SMALL_LOSS) + _NOISE
             # A bold step can gain little by overshooting, so only a plain one ends the descent.
             finished = settled and velocity is None and (on_hull or self._hull is None)
             on_hull = on_hull or settled
             streak += 1
-            velocity = (
-                None
-                if settled
-                else min(max(_MOMENTUM, streak / (streak + 4)), _MOST) * (trial.atoms - state.atoms)
-            )
+            momentum = min(max(streak / (streak + 4), _LEAST_MOMENTUM), _MOST_MOMENTUM)
+            velocity = None if settled else momentum * (trial.atoms - state.atoms)
             if gain > 0:
                 state = trial
                 solution.mixes.append(state.mixes)
@@ -134,7 +134,7 @@ class Solver:
 
     def _pushed_out(self, hull: Hull, atoms: Floats) -> tuple[Mixes, Floats]:
         mixes = hull.push_out(atoms)
-        return mixes, np.einsum("ac,acd->ad", mixes.weights, self._X[mixes.supports])
+        return mixes, mixes.of(self._X)
 
     def _code(self, mixes: Mixes, atoms: Floats, codes: Mixes) -> _State:
         """Bring `codes` to their optimum on `atoms`, starting from what they were."""
@@ -179,20 +179,12 @@ class Solver:
         width = int(counts.max())
         mixes = state.mixes.padded(width)
         gradient = (-pull).astype(np.float32)
-        slopes, grams = (
-            np.empty((len(atoms), len(X)), np.float32),
-            np.empty((len(atoms), width, width)),
-        )
+        slopes = np.empty((len(atoms), len(X)), np.float32)
+        grams = np.empty((len(atoms), width, width))
 
         def gather(block: slice) -> None:
-            gather_candidates(
-                X,
-                slopes[block],
-                mixes.supports[block],
-                mixes.sizes[block],
-                counts[block],
-                grams[block],
-            )
+            supports, _, sizes = mixes.rows(block)
+            gather_candidates(X, slopes[block], supports, sizes, counts[block], grams[block])
 
         map_threads(
             lambda rows: np.matmul(gradient, X[rows].T, out=slopes[:, rows]), self._row_blocks
