@@ -1,10 +1,11 @@
 """Conv-codes and min-hash: each vector is hashed by the atoms that describe it, and votes."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from archesong.archetypes import SimplexCoder
+from archesong.archetypes import SimplexCoder, SparseCodes
 from archesong.arrays import Floats, Integers
 from archesong.classifiers import hashing
 from archesong.classifiers.base import (
@@ -17,6 +18,7 @@ from archesong.classifiers.base import (
 )
 from archesong.classifiers.dictionaries import (
     DICTIONARY_SETTINGS,
+    Dictionaries,
     best_atoms,
     class_samples,
     class_slices,
@@ -50,6 +52,16 @@ class HashingClassifier(SetClassifier):
     max_vectors: int
     random_state: int | None
 
+    def fit_table(
+        self, classes: ArrayLike, dictionaries: Dictionaries, codes_by_class: list[SparseCodes]
+    ) -> Self:
+        """The quick end of `fit`, from atoms and each class's training codes on all of them."""
+        self.classes_, self.n_features_in_ = np.asarray(classes), dictionaries.atoms.shape[1]
+        self.atoms_, self.atom_classes_, self.atom_origins_ = dictionaries
+        self._coder = SimplexCoder(self.atoms_)
+        self._fill_table([hashing.effective_sets(codes, self.set_size) for codes in codes_by_class])
+        return self
+
     def effective_sets(self, vectors: Floats) -> Integers:
         """The heaviest atoms of each vector, padded with `hashing.NO_ATOM`."""
         return hashing.effective_sets(self._coder.encode_sparse(vectors), self.set_size)
@@ -73,22 +85,21 @@ class HashingClassifier(SetClassifier):
         self, sets: list[Floats], targets: Integers, groups: Integers, progress: Progress
     ) -> None:
         samples = class_samples(sets, targets, self.max_vectors)
-        self.atoms_, self.atom_classes_, self.atom_origins_ = learn_dictionaries(
+        dictionaries = learn_dictionaries(
             samples,
             n_atoms=self.n_atoms,
             loss=self.loss,
             random_state=self.random_state,
             progress=stage(progress, 0, 0.6),
         )
-        self._coder = SimplexCoder(self.atoms_)
-        self._fill_table(
-            map_threads(
-                lambda sample: self.effective_sets(sample[0]),
-                samples,
-                stage(progress, 0.6, 1),
-                "Hashing the training vectors",
-            )
+        coder = SimplexCoder(dictionaries.atoms)
+        codes_by_class = map_threads(
+            lambda sample: coder.encode_sparse(sample[0]),
+            samples,
+            stage(progress, 0.6, 1),
+            "Hashing the training vectors",
         )
+        self.fit_table(self.classes_, dictionaries, codes_by_class)
 
     def _fill_table(self, sets_by_class: list[Integers]) -> None:
         raise NotImplementedError
