@@ -13,8 +13,10 @@ _HOMES = {
     "ConvCodeClassifier": "classifiers",
     "DeepArchetypalAnalysis": "archetypes",
     "IMKClassifier": "classifiers",
+    "evaluate": "evaluation",
     "load_dataset": "datasets",
     "load_model": "model",
+    "scan": "survey",
     "simplex_encode": "archetypes",
     "train": "model",
 }

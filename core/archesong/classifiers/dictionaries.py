@@ -10,6 +10,7 @@ from archesong.arrays import Floats, Integers
 from archesong.classifiers.base import set_starts
 from archesong.parts import Setting
 from archesong.progress import Progress, silent
+from archesong.sharing import shared_stage
 from archesong.threads import map_threads
 
 DICTIONARY_SETTINGS = {
@@ -46,6 +47,7 @@ def class_samples(
     return samples
 
 
+@shared_stage
 def learn_dictionaries(
     samples: Sequence[tuple[Floats, Integers]],
     *,

@@ -16,6 +16,7 @@ from archesong.model.model import Model
 from archesong.model.sounds import Description, SoundStore
 from archesong.model.sources import AtomSources
 from archesong.progress import Progress, silent, stage
+from archesong.sharing import shared_stage
 from archesong.sound.clip import Clip
 from archesong.sound.front_ends import FrontEnd
 from archesong.threads import single_threaded_blas
@@ -56,10 +57,10 @@ def train(
         dataset = load_dataset(Path(dataset))
     store = store or SoundStore()
     labelled = dataset.labelled.examples
-    _require_two_classes(labelled, dataset.skipped)
+    require_two_classes(labelled, dataset.skipped)
 
     with single_threaded_blas:
-        fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
+        front = fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
         described = store.describe(front, labelled, stage(progress, 0.1, 0.3))
         examples, views, skipped = [], [], list(dataset.skipped)
         for example, each in zip(labelled, described, strict=True):
@@ -68,7 +69,7 @@ def train(
                 views.append(each.views)
             else:
                 skipped.append(Skipped(str(example.file), each.cause))
-        _require_two_classes(examples, skipped)
+        require_two_classes(examples, skipped)
 
         labels, groups = np.array([example.label for example in examples]), split_units(examples)
         classifier.fit(views, labels, groups, stage(progress, 0.3, 0.85))
@@ -95,9 +96,10 @@ def train(
     )
 
 
+@shared_stage
 def fit_front_end(
     front_end: FrontEnd, examples: Sequence[Example], store: SoundStore, progress: Progress
-) -> None:
+) -> FrontEnd:
     """Fit a front end on a few examples of each class."""
     by_class = defaultdict(list)
     for example in examples:
@@ -112,8 +114,8 @@ def fit_front_end(
     ]
     if not read:
         errors = [error for error in clips if isinstance(error, BadFileError)]
-        _require_two_classes([], [Skipped(str(error.file), error.cause) for error in errors])
-    front_end.fit(*zip(*read, strict=True))
+        require_two_classes([], [Skipped(str(error.file), error.cause) for error in errors])
+    return front_end.fit(*zip(*read, strict=True))
 
 
 def loudest_part(clip: Clip, length: int) -> Clip:
@@ -129,7 +131,8 @@ def loudest_part(clip: Clip, length: int) -> Clip:
     return replace(clip, samples=samples, offset=offset, start=start, end=end)
 
 
-def _require_two_classes(examples: Sequence[Example], skipped: Sequence[Skipped]) -> None:
+def require_two_classes(examples: Sequence[Example], skipped: Sequence[Skipped]) -> None:
+    """Raise, with what was skipped, unless there is something to tell apart."""
     classes = {example.label for example in examples}
     if len(classes) >= 2:
         return

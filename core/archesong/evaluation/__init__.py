@@ -1,0 +1,23 @@
+"""Splits, metrics, comparisons and the papers' experiments."""
+
+from archesong.evaluation.candidates import Candidate
+from archesong.evaluation.evaluating import evaluate
+from archesong.evaluation.experiments import vary
+from archesong.evaluation.metrics import METRICS, Interval
+from archesong.evaluation.outcomes import Judged, Outcome
+from archesong.evaluation.protocol import Protocol
+from archesong.evaluation.results import Evaluation
+from archesong.evaluation.searching import search
+
+__all__ = [
+    "METRICS",
+    "Candidate",
+    "Evaluation",
+    "Interval",
+    "Judged",
+    "Outcome",
+    "Protocol",
+    "evaluate",
+    "search",
+    "vary",
+]
