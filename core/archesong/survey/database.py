@@ -16,24 +16,26 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ArSc")
 _PATIENCE_SECONDS = 60
 # `pieces` holds what was found in the finished `blocks` of a recording, until its last block is
-# in and the pieces are joined into `events`.
+# in and the pieces are joined into `events`. A file that the latest run did not name is not
+# `listed`: it is left out of the results, and kept for when it is named again.
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
-    id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, state TEXT NOT NULL DEFAULT '',
-    own_site TEXT, recorder TEXT NOT NULL DEFAULT '', began TEXT,
+    id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, listed INTEGER NOT NULL DEFAULT 1,
+    state TEXT NOT NULL DEFAULT '', own_site TEXT, recorder TEXT NOT NULL DEFAULT '', began TEXT,
     no_clock TEXT NOT NULL DEFAULT '', rate INTEGER NOT NULL DEFAULT 0,
     duration REAL NOT NULL DEFAULT 0, analysed REAL NOT NULL DEFAULT 0,
     outcome TEXT NOT NULL DEFAULT 'waiting', cause TEXT NOT NULL DEFAULT ''
 );
-CREATE TABLE blocks (file INTEGER, start REAL, "end" REAL, cause TEXT);
+CREATE TABLE blocks (file INTEGER, start REAL, "end" REAL, heard_until REAL);
 CREATE TABLE pieces (
-    file INTEGER, start REAL, "end" REAL, label INTEGER, confidence REAL, low_hz REAL, high_hz REAL
+    file INTEGER, start REAL, "end" REAL, low_hz REAL, high_hz REAL, strength REAL,
+    familiarity REAL, scores BLOB
 );
 CREATE TABLE events (
-    file INTEGER, start REAL, "end" REAL, label INTEGER, confidence REAL, low_hz REAL, high_hz REAL
+    file INTEGER, start REAL, "end" REAL, label TEXT, confidence REAL, low_hz REAL, high_hz REAL
 );
 CREATE INDEX blocks_by_file ON blocks (file);
 CREATE INDEX pieces_by_file ON pieces (file);

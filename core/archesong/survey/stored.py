@@ -70,7 +70,8 @@ class Scan:
     def finished(self) -> bool:
         """Whether no recording is still waiting."""
         with transaction(self.folder) as database:
-            outcomes = {row[0] for row in database.execute("SELECT DISTINCT outcome FROM files")}
+            rows = database.execute("SELECT DISTINCT outcome FROM files WHERE listed")
+            outcomes = {outcome for (outcome,) in rows}
         return bool(outcomes) and "waiting" not in outcomes
 
     def files(self) -> pd.DataFrame:
@@ -78,8 +79,8 @@ class Scan:
 
         `name` is the path under the folder that holds them all. `clock` is the time of the first
         sample, or NaT for the reason in `no_clock`. `duration` and `analysed` are seconds.
-        `outcome` is "done", "waiting" or "failed", the last with a `cause`; a file that failed
-        part of the way keeps what was found in the rest.
+        `outcome` is "done", "waiting" or "failed", the last with a `cause`. Only a file that is
+        done has events.
         """
         return self._files().reset_index(drop=True)
 
@@ -89,14 +90,13 @@ class Scan:
         `start` and `end` are seconds in the file, and `clock` is the time of `start`, or NaT.
         """
         query = """SELECT events.* FROM events JOIN files ON files.id = events.file
-                   ORDER BY files.file, start, "end", label"""
+                   WHERE listed ORDER BY files.file, start, "end", label"""
         with transaction(self.folder) as database:
             table = pd.read_sql(query, database)
         numbers = dict.fromkeys(("start", "end", "confidence", "low_hz", "high_hz"), float)
-        table = table.astype(numbers)
+        table = table.astype({**numbers, "label": str})
         files = self._files().loc[table["file"]].reset_index(drop=True)
         table["file"], table["site"] = files["file"], files["site"]
-        table["label"] = pd.Series(self.classes).take(table["label"]).reset_index(drop=True)
         table["clock"] = files["clock"] + pd.to_timedelta((table["start"] * 1000).round(), "ms")
         return table[EVENT_COLUMNS]
 
@@ -138,7 +138,10 @@ class Scan:
     def _files(self) -> pd.DataFrame:
         with transaction(self.folder) as database:
             facts = read_facts(database)
-            table = pd.read_sql("SELECT * FROM files ORDER BY file", database, index_col="id")
+            table = pd.read_sql(
+                "SELECT * FROM files WHERE listed ORDER BY file", database, index_col="id"
+            )
+        table = table.astype({"file": str, "rate": int, "duration": float, "analysed": float})
         files = table["file"].tolist()
         by_rule = sites_by_rule(files, table["recorder"].tolist(), facts["sites"])
         table["site"] = table["own_site"].where(table["own_site"].notna(), by_rule).astype(str)

@@ -49,6 +49,7 @@ class Workspace:
         offered = (published, SAMPLE_DATASET) if published else (SAMPLE_DATASET,)
         self.datasets = Shelf(folder / "datasets", offered)
         self.models = Shelf(folder / "models", (self.sample_model,))
+        self.scans = Shelf(folder / "scans")
 
     @property
     def is_visitor(self) -> bool:

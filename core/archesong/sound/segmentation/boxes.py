@@ -18,7 +18,7 @@ _BRIDGED_FRAMES = 2
 _SHORTEST_FRAMES = 3
 _CLICK_FRAMES = 5
 _BRIDGED_CHANNELS = 1
-_BAND_DEPTH_DB = 25.0
+_BAND_DEPTH = 10 ** (-25 / 10)
 _HIGHEST_HARMONIC = 4
 
 
@@ -34,7 +34,6 @@ class Box(NamedTuple):
 
 def boxes_in_time(heard: Booleans, clear: Floats, first: int) -> list[Box]:
     """One box for each stretch of sound. `clear` holds the clear cells' power, 0 elsewhere."""
-    depth = 10 ** (-_BAND_DEPTH_DB / 10)
     boxes = []
     for start, stop in runs(_any_in_row(heard), _BRIDGED_FRAMES, _SHORTEST_FRAMES):
         cuts = [start, stop]
@@ -42,7 +41,7 @@ def boxes_in_time(heard: Booleans, clear: Floats, first: int) -> list[Box]:
             next_line = start + LONGEST_FRAMES - (first + start) % LONGEST_FRAMES
             cuts[1:1] = range(next_line, stop, LONGEST_FRAMES)
         for begin, end in pairwise(cuts):
-            low, high, peak = _extent(clear[begin:end], depth)
+            low, high, peak = extent(clear[begin:end])
             if peak:
                 boxes.append(Box(begin, end, low, high, peak))
     return boxes
@@ -67,8 +66,8 @@ def _cut(box: Box, heard: Booleans, clear: Floats) -> list[Box]:
     parts = []
     for low, high in bands:
         channels = slice(box.low + low, box.low + high)
-        cells = (np.ascontiguousarray(grid[frames, channels]) for grid in (heard, clear))
-        for inner in boxes_in_time(next(cells), next(cells), 0):
+        own_heard = np.ascontiguousarray(heard[frames, channels])
+        for inner in boxes_in_time(own_heard, np.ascontiguousarray(clear[frames, channels]), 0):
             start, stop = box.start + inner.start, box.start + inner.stop
             part = Box(
                 start, stop, channels.start + inner.low, channels.start + inner.high, inner.peak
@@ -113,8 +112,8 @@ def runs(active: Booleans, bridged: int, shortest: int) -> list[tuple[int, int]]
 
 
 @njit(nogil=True, cache=True)
-def _extent(clear: Floats, depth: float) -> tuple[int, int, float]:
+def extent(clear: Floats) -> tuple[int, int, float]:
     """The channels that hold all but the faint skirts of a sound, and its peak."""
     totals = clear.sum(axis=0)
-    strong = np.flatnonzero(totals >= depth * totals.max())
+    strong = np.flatnonzero(totals >= _BAND_DEPTH * totals.max())
     return strong[0], strong[-1] + 1, clear.max()

@@ -1,5 +1,8 @@
 """The default detector: energy above each frequency channel's own noise floor."""
 
+from dataclasses import dataclass
+from itertools import chain
+
 import numpy as np
 from numba import njit
 
@@ -30,23 +33,55 @@ def find_calls(clip: Clip, band: Band | None = None, *, separate: bool = False) 
     separate : whether sounds at the same time in different bands are different calls. If not,
         calls never overlap.
     """
-    spectra = channel_spectra(clip, band or clip.band)
-    if not spectra.power.size:
-        return []
-    heard, clear = _above_floor(spectra)
-    boxes = boxes_in_time(heard, clear, spectra.first)
-    if separate:
-        boxes = [part for box in boxes for part in split_by_band(box, heard, clear, spectra.edges)]
-    edges = spectra.edges.tolist()
-    calls = (
-        Call(
-            max((spectra.first + box.start) * spectra.hop, clip.start),
-            min((spectra.first + box.stop) * spectra.hop, clip.end),
-            (edges[box.low], edges[box.high]),
+    return Hearing.of(clip, band or clip.band).calls(separate=separate)
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """What stands above the noise in a clip.
+
+    Attributes
+    ----------
+    floor : (tiles, channels), the power of the steady background
+    heard, clear : (frames, channels), the cells that a call extends over, and the power of those
+        that are beyond doubt
+    """
+
+    clip: Clip
+    spectra: Spectra
+    floor: Floats
+    heard: Booleans
+    clear: Floats
+
+    @classmethod
+    def of(cls, clip: Clip, band: Band | None) -> "Hearing":
+        spectra = channel_spectra(clip, band)
+        if not spectra.power.size:
+            return cls(clip, spectra, spectra.power, spectra.power > 0, spectra.power)
+        floor = noise_floor(spectra)
+        heard, clear = (
+            floor * 10 ** ((decibels + spreads * spectra.spread) / 10)
+            for decibels, spreads in (_HEARD, _CLEAR)
         )
-        for box in boxes
-    )
-    return [call for call in calls if call.start < call.end]
+        cells = _compare(spectra.power, spectra.first % TILE_FRAMES, TILE_FRAMES, heard, clear)
+        return cls(clip, spectra, floor, *cells)
+
+    def calls(self, *, separate: bool = False) -> list[Call]:
+        """As `find_calls`."""
+        first, hop, edges = self.spectra.first, self.spectra.hop, self.spectra.edges
+        boxes = boxes_in_time(self.heard, self.clear, first)
+        if separate:
+            parts = (split_by_band(box, self.heard, self.clear, edges) for box in boxes)
+            boxes = list(chain.from_iterable(parts))
+        calls = (
+            Call(
+                max((first + box.start) * hop, self.clip.start),
+                min((first + box.stop) * hop, self.clip.end),
+                (float(edges[box.low]), float(edges[box.high])),
+            )
+            for box in boxes
+        )
+        return [call for call in calls if call.start < call.end]
 
 
 def context_seconds(band: Band | None = None) -> float:
@@ -56,15 +91,6 @@ def context_seconds(band: Band | None = None) -> float:
     all of it, and keep the calls that start in the block. They are those of the whole recording.
     """
     return (LONGEST_FRAMES + (STEADY_TILES + 3) * TILE_FRAMES) * hop_seconds(band)
-
-
-def _above_floor(spectra: Spectra) -> tuple[Booleans, Floats]:
-    floor = noise_floor(spectra)
-    heard, clear = (
-        floor * 10 ** ((decibels + spreads * spectra.spread) / 10)
-        for decibels, spreads in (_HEARD, _CLEAR)
-    )
-    return _compare(spectra.power, spectra.first % TILE_FRAMES, TILE_FRAMES, heard, clear)
 
 
 @njit(nogil=True, cache=True)

@@ -50,6 +50,7 @@ class Spectra:
         digital silence
     edges : (channels + 1,), in Hz
     spread : (channels,), about the standard deviation in dB of steady noise's power
+    window_power : the `power` of white noise of variance 1
     """
 
     power: Floats
@@ -57,6 +58,7 @@ class Spectra:
     hop: float
     edges: Floats
     spread: Floats
+    window_power: float
 
 
 def channel_spectra(clip: Clip, band: Band | None) -> Spectra:
@@ -82,7 +84,8 @@ def channel_spectra(clip: Clip, band: Band | None) -> Spectra:
     # Under the window, two neighbouring bins are worth about one independent value.
     independent = 3 * (np.diff(bin_edges) + 1) / 2
     spread = (10 / np.log(10) / np.sqrt(independent)).astype(np.float32)
-    return Spectra(_smoothed(power), int(frames[0]) if len(frames) else 0, hop, edges, spread)
+    first = int(frames[0]) if len(frames) else 0
+    return Spectra(_smoothed(power), first, hop, edges, spread, float(window @ window))
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,66 @@
+"""What a stored scan was made with, so that another model's results are never added to it."""
+
+import hashlib
+import io
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from archesong import __version__
+from archesong.errors import BadFileError
+from archesong.labels import is_background
+from archesong.model import Model
+from archesong.survey.database import SCAN_FILE, create, read_facts, transaction
+from archesong.survey.events import DEFAULT_THRESHOLD
+
+SCANNER_VERSION = 1
+"""Raise it whenever the same model and audio would give other events."""
+
+
+def model_file_bytes(model: Model) -> bytes:
+    """The model's file, without its excerpts. Equal models give equal bytes."""
+    with TemporaryDirectory() as folder:
+        model.save(file := Path(folder, "model"), excerpts=False)
+        return file.read_bytes()
+
+
+def target_classes(model: Model) -> tuple[str, ...]:
+    return tuple(label for label in model.classes if not is_background(label))
+
+
+def open_or_create(folder: Path, model: Model) -> None:
+    """Make `folder` a scan by `model`, unless it is one. Raises if it is another's."""
+    identity: dict[str, Any] = {
+        "model": _model_id(model),
+        "scanner": SCANNER_VERSION,
+    }
+    if not (folder / SCAN_FILE).exists():
+        classes = target_classes(model)
+        facts: dict[str, Any] = {
+            "classes": classes,
+            "band": model.front_end.band_,
+            "thresholds": dict.fromkeys(classes, DEFAULT_THRESHOLD),
+            "zone": None,
+            "recorder_zone": None,
+            "sites": "auto",
+            "inputs": [],
+        }
+        create(folder, identity | facts)
+    with transaction(folder) as database:
+        stored = read_facts(database)
+    for fact, other in (("model", "another model"), ("scanner", "another version of Archesong")):
+        if stored[fact] != identity[fact]:
+            raise BadFileError(
+                folder, f"holds a scan made with {other}, and the two may not mix: use a new folder"
+            )
+
+
+def _model_id(model: Model) -> str:
+    """A digest of the model's content, whichever version of Archesong writes it."""
+    digest, writer = hashlib.sha256(), f'"written_by": "{__version__}"'.encode()
+    with zipfile.ZipFile(io.BytesIO(model_file_bytes(model))) as archive:
+        for name in archive.namelist():
+            content = archive.read(name)
+            digest.update(content.replace(writer, b"") if name.endswith(".json") else content)
+    return digest.hexdigest()[:16]

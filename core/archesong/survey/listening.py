@@ -1,0 +1,129 @@
+"""What a model hears in one block of a recording."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from archesong.arrays import Floats
+from archesong.datasets import Example
+from archesong.errors import BadFileError
+from archesong.labels import is_background
+from archesong.model import Model
+from archesong.sound.clip import Clip
+from archesong.sound.segmentation import context_seconds
+from archesong.sound.segmentation.energy import Hearing
+from archesong.sound.segmentation.phrases import (
+    Phrase,
+    find_choruses,
+    find_phrases,
+    only_within,
+    two_voices,
+)
+from archesong.survey.blocks import Block
+from archesong.threads import limit_threads, single_threaded_blas
+
+_FAINTEST_PHRASE = 0.3  # dB seconds
+_FAINTEST_VOICE = 1.0
+
+
+class Piece(NamedTuple):
+    """A phrase, and what the classifier made of it."""
+
+    start: float
+    end: float
+    low_hz: float
+    high_hz: float
+    strength: float
+    familiarity: float
+    scores: Floats
+
+
+class Outcome(NamedTuple):
+    """What a block gave, or the `cause` for which it could not be read."""
+
+    block: Block
+    pieces: list[Piece]
+    heard_until: float = 0.0
+    """Where the audio ended, which in a file that was cut off is before its header says."""
+    cause: str = ""
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Cuts recordings into phrases like a model's examples, and has the model assess them."""
+
+    model: Model
+
+    @cached_property
+    def example_seconds(self) -> float:
+        """How long the model's examples of animals typically were."""
+        pairs = zip(self.model.classes, self.model.example_seconds, strict=True)
+        return float(np.median([time for name, time in pairs if not is_background(name)]))
+
+    @property
+    def pause(self) -> float:
+        """The longest silence within a phrase."""
+        return min(self.example_seconds / 4, 0.3)
+
+    @property
+    def length(self) -> float:
+        """The length into which a longer run of notes is cut."""
+        return min(max(1.5 * self.example_seconds, 0.1), 3.0)
+
+    @property
+    def context(self) -> float:
+        """How far from the start of a phrase the audio can bear on it."""
+        front_end = self.model.front_end
+        return context_seconds(front_end.band_) + 3 * self.length + front_end.margin
+
+    def listen(self, block: Block) -> Outcome:
+        """Scan one block, on one thread."""
+        try:
+            audio = block.read(self.context)
+        except BadFileError as error:
+            return Outcome(block, [], cause=error.cause)
+        with single_threaded_blas, limit_threads(1):
+            return Outcome(block, self._pieces(block, audio), audio.end if audio.sound.size else 0)
+
+    def _pieces(self, block: Block, audio: Clip) -> list[Piece]:
+        """The sounds that start in `block`, out of `audio`, which has `context` around it."""
+        hearing = Hearing.of(audio, self.model.front_end.band_)
+        pieces = []
+        for phrase in find_phrases(hearing, self.pause, self.length):
+            if block.start <= phrase.start < block.end and phrase.strength > _FAINTEST_PHRASE:
+                pieces += self._voices(block, hearing, phrase)
+        for chorus in find_choruses(hearing):
+            if block.start <= chorus.start < block.end:
+                # It is steady, so a part stands for the whole.
+                spare = max(chorus.end - chorus.start - self.length, 0) / 2
+                part = replace(chorus, start=chorus.start + spare, end=chorus.end - spare)
+                pieces.append(self._assessed(chorus, self._clip(block, audio, part)))
+        return pieces
+
+    def _voices(self, block: Block, hearing: Hearing, phrase: Phrase) -> list[Piece]:
+        """A phrase as one piece, or as two where it makes more sense as two animals."""
+        whole = self._assessed(phrase, self._clip(block, hearing.clip, phrase))
+        voices = two_voices(hearing, phrase)
+        if len(voices) < 2 or min(voice.strength for voice, _ in voices) < _FAINTEST_VOICE:
+            return [whole]
+        apart = [
+            self._assessed(
+                voice, only_within(hearing, self._clip(block, hearing.clip, voice), side)
+            )
+            for voice, side in voices
+        ]
+        differ = apart[0].scores.argmax() != apart[1].scores.argmax()
+        clearer = np.mean([each.familiarity for each in apart]) > whole.familiarity
+        return apart if differ and clearer else [whole]
+
+    def _clip(self, block: Block, audio: Clip, phrase: Phrase) -> Clip:
+        example = Example(block.file, None, phrase.start, phrase.end)
+        return example.cut(audio.samples, audio.rate, audio.offset, self.model.front_end.margin)
+
+    def _assessed(self, phrase: Phrase, clip: Clip) -> Piece:
+        # One at a time: in a batch, the rounding of a score would depend on its neighbours.
+        scores, familiarity = self.model.classifier.assess([self.model.front_end.transform(clip)])
+        place = phrase.start, phrase.end, *phrase.band
+        return Piece(*place, phrase.strength, float(familiarity[0]), scores[0].astype(np.float32))
