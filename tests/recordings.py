@@ -1,10 +1,15 @@
 """Small synthetic audio files for the tests of reading."""
 
+import shutil
+
 import av
 import numpy as np
 import soundfile
 
+from archesong.samples import SAMPLE_CALLS
+
 RATE = 16_000
+POND = ("creaking frog", "fast triller", "wavy whistler")
 
 
 def chirps(seconds=1.0, rate=RATE, seed=0):
@@ -42,3 +47,12 @@ def encode(path, samples, rate, codec, container=None, **options):
 def correlation(some, others):
     length = min(len(some), len(others))
     return np.corrcoef(some[:length], others[:length])[0, 1]
+
+
+def pond(folder, n_each=4):
+    """Class folders with a few of the sample calls."""
+    for name in POND:
+        (folder / name).mkdir(parents=True)
+        for file in sorted((SAMPLE_CALLS / name).iterdir())[:n_each]:
+            shutil.copy(file, folder / name)
+    return folder

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from archesong.errors import SettingError
 
@@ -50,6 +50,16 @@ class Setting:
         return f"{number} from {self.low:,g} to {self.high:,g}"
 
 
+class Layout(NamedTuple):
+    """What a stored array must be like. Axes of one name are equally long throughout a part."""
+
+    kinds: str
+    """numpy's letters for the types that it may have, such as "iu" for whole numbers."""
+    axes: tuple[str | int, ...]
+    indexes: str | None = None
+    """The axis along which its values are positions, if they are."""
+
+
 class Part:
     """An estimator whose parameters are documented and whose fitted state can be stored.
 
@@ -65,6 +75,9 @@ class Part:
 
     Each is a numeric or text array, a JSON value, a `Part`, or a list or dict of these.
     """
+
+    layouts: ClassVar[dict[str, Layout]] = {}
+    """Checked for these of the `stored` arrays when a model file is opened, before `restored`."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from archesong.arrays import Floats, Integers
 from archesong.errors import SettingError
-from archesong.parts import Part
+from archesong.parts import Layout, Part
 from archesong.progress import Progress, silent, stage
 from archesong.sound.front_ends import Views
 
@@ -46,6 +46,7 @@ class SetClassifier(Part):
     """
 
     stored: ClassVar[tuple[str, ...]] = ("classes_",)
+    layouts: ClassVar[dict[str, Layout]] = {"classes_": Layout("U", ("classes",))}
 
     usual_sharpness: ClassVar[float] = 3.0
     """What to multiply scores by before a softmax, where too little is held out to tell."""

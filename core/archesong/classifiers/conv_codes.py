@@ -17,6 +17,7 @@ from archesong.classifiers.base import (
     set_starts,
 )
 from archesong.classifiers.dictionaries import (
+    DICTIONARY_LAYOUTS,
     DICTIONARY_SETTINGS,
     Dictionaries,
     best_atoms,
@@ -25,7 +26,7 @@ from archesong.classifiers.dictionaries import (
     learn_dictionaries,
 )
 from archesong.classifiers.selection import squared_distances
-from archesong.parts import Setting
+from archesong.parts import Layout, Setting
 from archesong.progress import Progress, stage
 from archesong.threads import map_threads
 
@@ -44,6 +45,7 @@ class HashingClassifier(SetClassifier):
         *("n_features_in_", "atoms_", "atom_classes_", "atom_origins_"),
     )
 
+    layouts: ClassVar[dict[str, Layout]] = SetClassifier.layouts | DICTIONARY_LAYOUTS
     usual_sharpness = 8.0
 
     n_atoms: int
@@ -137,6 +139,11 @@ class ConvCodeClassifier(HashingClassifier):
         *HashingClassifier.stored,
         *("bloom_positions_", "medoids_", "medoid_classes_"),
     )
+    layouts: ClassVar[dict[str, Layout]] = HashingClassifier.layouts | {
+        "bloom_positions_": Layout("iu", ("atoms", "hashes")),
+        "medoids_": Layout("u", ("medoids", "words")),
+        "medoid_classes_": Layout("iu", ("medoids",), indexes="classes"),
+    }
 
     def __init__(
         self,
@@ -168,6 +175,8 @@ class ConvCodeClassifier(HashingClassifier):
     def restored(self) -> None:
         super().restored()
         self._masks = hashing.bloom_masks(self.bloom_positions_, self.n_bits)
+        if self.medoids_.shape[1] != self._masks.shape[1]:
+            raise ValueError("its medoids are not as long as its codes")
 
     def _fill_table(self, sets_by_class: list[Integers]) -> None:
         self.bloom_positions_ = bloom = hashing.bloom_positions(len(self.atoms_), self.n_bits)
@@ -190,6 +199,10 @@ class MinHashClassifier(HashingClassifier):
     """
 
     stored: ClassVar[tuple[str, ...]] = (*HashingClassifier.stored, "ranks_", "table_")
+    layouts: ClassVar[dict[str, Layout]] = HashingClassifier.layouts | {
+        "ranks_": Layout("iu", ("atoms",), indexes="atoms"),
+        "table_": Layout("iu", ("atoms",), indexes="classes"),
+    }
 
     def __init__(
         self,

@@ -8,11 +8,16 @@ import numpy as np
 from archesong import archetypes
 from archesong.arrays import Floats, Integers
 from archesong.classifiers.base import set_starts
-from archesong.parts import Setting
+from archesong.parts import Layout, Setting
 from archesong.progress import Progress, silent
 from archesong.sharing import shared_stage
 from archesong.threads import map_threads
 
+DICTIONARY_LAYOUTS = {
+    "atoms_": Layout("f", ("atoms", "features")),
+    "atom_classes_": Layout("iu", ("atoms",), indexes="classes"),
+    "atom_origins_": Layout("iu", ("atoms", 2)),
+}
 DICTIONARY_SETTINGS = {
     "n_atoms": Setting(int, "Atoms a class.", 1, 512),
     "loss": Setting(

@@ -15,6 +15,7 @@ from archesong.classifiers.base import (
     not_held_out,
 )
 from archesong.classifiers.dictionaries import (
+    DICTIONARY_LAYOUTS,
     DICTIONARY_SETTINGS,
     Dictionaries,
     best_atoms,
@@ -26,7 +27,7 @@ from archesong.classifiers.matching import LocalVectors, base_kernels, matching_
 from archesong.classifiers.selection import SELECTIONS, Selector
 from archesong.classifiers.svm import Machines, one_vs_rest
 from archesong.errors import SettingError
-from archesong.parts import Setting
+from archesong.parts import Layout, Setting
 from archesong.progress import Progress, silent, stage
 
 MOST_EXAMPLES = 20_000
@@ -65,6 +66,12 @@ class IMKClassifier(SetClassifier):
         *("local_vectors_", "local_starts_", "local_chosen_", "delta_"),
         *("coefficients_", "intercepts_"),
     )
+    layouts: ClassVar[dict[str, Layout]] = {
+        **SetClassifier.layouts,
+        **DICTIONARY_LAYOUTS,
+        "coefficients_": Layout("f", ("examples", "classes")),
+        "intercepts_": Layout("f", ("classes",)),
+    }
 
     def __init__(
         self,

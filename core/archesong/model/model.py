@@ -164,6 +164,10 @@ def load_model(path: str | PathLike[str]) -> Model:
         lengths = {len(classes), len(model.example_counts), len(model.example_seconds)}
         if list(model.classes) != classes or len(lengths) > 1:
             raise ValueError("its classes do not agree")
+        if not isinstance(model.method, str) or not isinstance(model.dataset_id, str):
+            raise ValueError("it names no method or no dataset")
+        if not all(0 < size < 1e9 for size in (*model.example_counts, *model.example_seconds)):
+            raise ValueError("its numbers or lengths of examples are impossible")
         _try_out(model)
     return model
 
@@ -172,12 +176,15 @@ def _try_out(model: Model) -> None:
     """Parts that do not fit each other should fail on opening, not halfway through a survey."""
     rate = model.front_end.rate_
     noise = np.random.default_rng(0).standard_normal(2048, np.float32)
-    described = describe(model.front_end, Clip(noise, rate, 0, 0, len(noise) / rate, marked=True))
+    described = describe(model.front_end, Clip.whole(noise, rate))
     (answer,) = model.decide([Example(Path())], [described])
-    assert model.sources is not None
-    last_source = model.sources[len(model.classifier.atom_origins_) - 1]
-    if not np.isfinite([*answer.scores.values(), last_source.start]).all():
+    model.calibration.is_familiar(0.0)
+    parts, atoms = model.classifier.evidence(described.views)
+    if not np.isfinite([*answer.scores.values(), *parts.ravel()]).all():
         raise ValueError("it gives no scores")
+    n_sources = len(model.sources) if isinstance(model.sources, AtomSources) else 0
+    if atoms.shape[1] != len(model.classes) or n_sources != len(model.classifier.atom_origins_):
+        raise ValueError("its atoms do not agree")
 
 
 def _as_example(given: Input) -> Example:

@@ -119,6 +119,7 @@ def _decode(value: Any, archive: zipfile.ZipFile, unread: set[str]) -> Any:
             part = _kinds_of(Part)[name](**each_of(settings))
             part.check_settings()
             vars(part).update(each_of({name: state[name] for name in part.stored}))
+            _check_layouts(part)
             part.restored()
             return part
         case {"entries": entries}:
@@ -126,6 +127,22 @@ def _decode(value: Any, archive: zipfile.ZipFile, unread: set[str]) -> Any:
         case list():
             return [_decode(item, archive, unread) for item in value]
     return value
+
+
+def _check_layouts(part: Part) -> None:
+    lengths: dict[str | int, int] = {}
+    for name, (kinds, axes, _) in part.layouts.items():
+        array = getattr(part, name)
+        expected = tuple(
+            axis if isinstance(axis, int) else lengths.setdefault(axis, length)
+            for axis, length in zip(axes, array.shape, strict=True)
+        )
+        if array.dtype.kind not in kinds or array.shape != expected:
+            raise ValueError(f"{name} has the wrong type or shape")
+    for name, layout in part.layouts.items():
+        array = getattr(part, name)
+        if layout.indexes and ((array < 0) | (array >= lengths[layout.indexes])).any():
+            raise ValueError(f"{name} points outside its {layout.indexes}")
 
 
 def _kinds_of(base: type[Part]) -> dict[str, type[Part]]:

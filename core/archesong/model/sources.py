@@ -10,7 +10,8 @@ from archesong.arrays import Floats, Integers
 from archesong.datasets import Example
 from archesong.errors import BadFileError
 from archesong.model.sounds import SoundStore
-from archesong.parts import Part
+from archesong.parts import Layout, Part
+from archesong.sound.band import RATES
 from archesong.sound.clip import Clip
 from archesong.sound.decoding import resample
 from archesong.sound.front_ends import FrontEnd, Views
@@ -40,14 +41,14 @@ def vector_spans(views: Views) -> Floats:
 class AtomSources(Part):
     """The `Source` of every atom of a classifier."""
 
-    stored: ClassVar[tuple[str, ...]] = (
-        "names_",
-        "spans_",
-        "rate_",
-        "offsets_",
-        "bounds_",
-        "audio_",
-    )
+    layouts: ClassVar[dict[str, Layout]] = {
+        "names_": Layout("U", ("atoms",)),
+        "spans_": Layout("f", ("atoms", 2)),
+        "offsets_": Layout("f", ("atoms",)),
+        "bounds_": Layout("i", ("atoms", 2)),
+        "audio_": Layout("i", ("samples",)),
+    }
+    stored: ClassVar[tuple[str, ...]] = (*layouts, "rate_")
 
     def fit(
         self,
@@ -88,6 +89,13 @@ class AtomSources(Part):
         self.spans_ = np.maximum(self.spans_, 0)
         self.audio_ = np.concatenate(pieces)
         return self
+
+    def restored(self) -> None:
+        if self.rate_ not in RATES:
+            raise ValueError("its excerpts have an impossible rate")
+
+    def __len__(self) -> int:
+        return len(self.names_)
 
     def __getitem__(self, atom: int) -> Source:
         start, end = self.spans_[atom].tolist()
