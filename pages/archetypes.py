@@ -1,23 +1,29 @@
-"""Archetypal analysis of points in the plane."""
+"""Archetypal analysis, one claim at a time."""
 
 from pages.widgets.lesson import lesson_page
 
 with lesson_page(
-    "archetypes", "Archetypal analysis", exercise="Add a point.", answer="Click."
+    "archetypes",
+    "Archetypal analysis: describing data by its extremes",
+    exercise="Under **Corners**, add one point in the empty middle of the three clusters, then one "
+    "far outside them. Which of the two moves the atoms, and which moves the k-means centres?",
+    answer="The inner point is already a mix of the atoms. Its residual is zero, so the best atoms "
+    "stay where they were. The outer point has a residual, and draws an atom towards it. A k-means "
+    "centre is the mean of its points, so either point moves one, by about a hundredth of its "
+    "distance. Archetypes depend on the few points at the edge; centres on all points alike.",
 ) as lesson:
-    from archesong.archetypes import ArchetypalAnalysis
-    from archesong.lessons.point_sets import SET_TITLES, point_set
-    from archesong.plots.scene import INK, Dots, Outline, Scene
-    from pages.widgets.point_editor import edited, place_of, point_editor
+    from pages.widgets import archetype_basics, archetype_fitting, archetype_table
 
-    name = lesson.select("Points", "set", SET_TITLES, clears=("edits",))
-    cloud = edited(lesson, point_set(name))
-    model = ArchetypalAnalysis(lesson.slider("Atoms", "atoms", 1, 20, 3), random_state=0)
-    atoms = model.fit(cloud.points).archetypes_
-    marks = [
-        Dots(cloud.points, "Points", ids=cloud.ids.tolist()),
-        Outline(atoms, fill=0.1),
-        Dots(atoms, "Atoms", size=14, symbol="diamond"),
-        Dots(place_of(lesson, "probe", (0.5, 0.5)), "Probe", size=14, colour=INK, handle="probe"),
-    ]
-    point_editor(lesson, [Scene(marks)], "archetypes")
+    lesson.show(
+        {
+            "corners": ("Corners", archetype_basics.corners),
+            "weights": ("Weights", archetype_basics.weights),
+            "recipes": ("Many recipes", archetype_basics.many_recipes),
+            "steps": ("Steps", archetype_fitting.steps),
+            "starts": ("Starts", archetype_fitting.starts),
+            "outliers": ("Outliers", archetype_fitting.outliers),
+            "spare": ("Spare atoms", archetype_basics.spares),
+            "count": ("How many?", archetype_fitting.how_many),
+            "table": ("Your table", archetype_table.table),
+        }
+    )

@@ -1,23 +1,27 @@
-"""Archetypal analysis of points in the plane."""
+"""Deep archetypal analysis, one claim at a time."""
 
 from pages.widgets.lesson import lesson_page
 
 with lesson_page(
-    "deep_dictionaries", "Archetypal analysis", exercise="Add a point.", answer="Click."
+    "deep_dictionaries",
+    "Deep archetypal analysis: archetypes of the weights, layer upon layer",
+    exercise="Under **Three layers**, choose the triangle mixture and three atoms. Before you "
+    "look: where will the atoms of layer 3 lie? Could any setting put one outside layer 1's "
+    "polytope?",
+    answer="On the same three corners. The weights of layer 1 fill a triangle whose corners are "
+    "the pure recipes, such as (1, 0, 0). Those are the archetypes of the weights, so each layer "
+    "copies the last. And no: a deep atom is a convex mix of the atoms above it, so it can never "
+    "leave their polytope.",
 ) as lesson:
-    from archesong.archetypes import ArchetypalAnalysis
-    from archesong.lessons.point_sets import SET_TITLES, point_set
-    from archesong.plots.scene import INK, Dots, Outline, Scene
-    from pages.widgets.point_editor import edited, place_of, point_editor
+    from pages.widgets import deep_parts
 
-    name = lesson.select("Points", "set", SET_TITLES, clears=("edits",))
-    cloud = edited(lesson, point_set(name))
-    model = ArchetypalAnalysis(lesson.slider("Atoms", "atoms", 1, 20, 3), random_state=0)
-    atoms = model.fit(cloud.points).archetypes_
-    marks = [
-        Dots(cloud.points, "Points", ids=cloud.ids.tolist()),
-        Outline(atoms, fill=0.1),
-        Dots(atoms, "Atoms", size=14, symbol="diamond"),
-        Dots(place_of(lesson, "probe", (0.5, 0.5)), "Probe", size=14, colour=INK, handle="probe"),
-    ]
-    point_editor(lesson, [Scene(marks)], "archetypes")
+    lesson.show(
+        {
+            "three": ("Three layers", deep_parts.three_layers),
+            "mix": ("What an atom mixes", deep_parts.family),
+            "nine": ("Nine layers", deep_parts.nine_layers),
+            "when": ("When atoms move", deep_parts.not_a_law),
+            "sizes": ("Your own layers", deep_parts.own_sizes),
+            "dimensions": ("Many dimensions", deep_parts.dimensions),
+        }
+    )

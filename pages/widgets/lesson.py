@@ -4,7 +4,7 @@ This module loads no numerical library, so that the title and a message appear a
 imports its own numerical parts inside the `with` block.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +24,20 @@ _FIRST_USE = (
     "Starting the solver. The first time on a computer it is compiled, which can take a minute."
 )
 
+# Streamlit greys the text of axes, which a projector then washes out.
+_STYLE = "<style>.xtick text, .ytick text, .xtitle, .ytitle {fill: currentColor !important}</style>"
+
 
 class Lesson(UrlSettings):
     def claims(self, titles: Mapping[str, str]) -> str:
         """A row of the page's parts; returns the chosen key. Each opens on its own defaults."""
         others = tuple(self._texts)
         return self.buttons("Part", "part", titles, clears=others, label_visibility="collapsed")
+
+    def show(self, parts: Mapping[str, tuple[str, Callable[["Lesson"], None]]]) -> None:
+        """`claims`, and then the chosen part. Each has a title and a function that draws it."""
+        chosen = self.claims({key: title for key, (title, _) in parts.items()})
+        parts[chosen][1](self)
 
     def preset(self, label: str, **settings: object) -> None:
         """A button that shows the present part with these settings and no others."""
@@ -53,6 +61,7 @@ def lesson_page(name: str, subtitle: str, *, exercise: str, answer: str) -> Iter
         heading.button("Reset", icon=":material/restart_alt:", on_click=st.query_params.clear)
         heading.page_link(PAGES[following].script, label="Next", icon=":material/arrow_forward:")
         with guarded(), st.container():
+            st.html(_STYLE)
             lesson = Lesson()
             _start_solver()
             yield lesson

@@ -4,7 +4,7 @@ The address is the only store. A value at its default is left out of it. A value
 control's limits is refused with a message that states them, and the default is used.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -120,9 +120,26 @@ class UrlSettings:
             label, key, options, default, widget=st.segmented_control, required=True, **more
         )
 
+    def several(
+        self, label: str, key: str, options: Sequence[str], default: Sequence[str]
+    ) -> list[str]:
+        """A choice of one or more options, which the address holds by number: `1-4-5`."""
+        by_number = {str(number): option for number, option in enumerate(options, 1)}
+
+        def parse(text: str) -> list[str]:
+            if not by_number.keys() >= set(text.split("-")):
+                raise SettingError(f"it must be numbers from 1 to {len(options)}, joined by -")
+            return [by_number[number] for number in dict.fromkeys(text.split("-"))]
+
+        def as_text(chosen: list[str]) -> str:
+            return "-".join(str(options.index(option) + 1) for option in chosen)
+
+        value = self.read(key, parse, list(default))
+        return _control(st.multiselect, label, key, value, list(default), options, as_text=as_text)
+
     def toggle(self, label: str, key: str, default: bool = False, **more: Any) -> bool:
         value = self.option(key, {0: "off", 1: "on"}, int(default))
-        return _control(st.checkbox, label, key, bool(value), default, **more)
+        return _control(st.checkbox, label, key, bool(value), default, as_text=int, **more)
 
 
 def _control(
@@ -133,6 +150,7 @@ def _control(
     default: Value,
     *arguments: Any,
     clears: tuple[str, ...] = (),
+    as_text: Callable[[Any], object] = str,
     **more: Any,
 ) -> Value:
     """Draw `widget` at `value`. A change also removes the settings that it `clears`."""
@@ -140,8 +158,7 @@ def _control(
 
     def store() -> None:
         chosen = st.session_state[state]
-        text = int(chosen) if isinstance(chosen, bool) else chosen
-        write({**dict.fromkeys(clears), key: None if chosen == default else text})
+        write({**dict.fromkeys(clears), key: None if chosen == default else as_text(chosen)})
 
     st.session_state[state] = value
     widget(label, *arguments, key=state, on_change=store, **more)

@@ -14,6 +14,8 @@ import plotly.graph_objects as go
 from archesong.arrays import Floats
 from archesong.plots.theme import NEUTRAL, equal_axes, new_figure, plot_text
 
+View = tuple[float, float, float, float]
+"""The left, bottom, right and top of what must be visible."""
 INK = "ink"
 """As a colour: that of the page's text."""
 
@@ -77,14 +79,13 @@ class Scene:
     marks: Sequence[Mark]
     """From back to front."""
     title: str = ""
-    view: tuple[float, float, float, float] = (-1.1, -1.1, 1.1, 1.1)
-    """The left, bottom, right and top of what must be visible."""
+    view: View = (-1.1, -1.1, 1.1, 1.1)
 
     def figure(self, height: int = 460) -> go.Figure:
         left, bottom, right, top = self.view
         figure = new_figure(
             height,
-            title=plot_text(self.title),
+            title=plot_text(self.title).replace("\n", "<br>"),
             margin_t=40 if self.title else 8,
             legend={"y": 0, "yanchor": "top"},
             xaxis={"range": (left, right), "visible": False},
@@ -97,7 +98,7 @@ class Scene:
         return equal_axes(figure)
 
 
-def view_of(points: Floats, margin: float = 0.08) -> tuple[float, float, float, float]:
+def view_of(points: Floats, margin: float = 0.08) -> View:
     """A view that holds all of `points`, with room around them."""
     room = margin * (float(np.ptp(points, axis=0).max()) or 1.0)
     (left, bottom), (right, top) = points.min(axis=0) - room, points.max(axis=0) + room

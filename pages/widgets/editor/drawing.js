@@ -2,7 +2,9 @@
 // looks the same once it is saved. point_editor.py joins the three scripts into one module.
 
 const GAP = 8;
+const EDGE = 10;
 const LEGEND_ROW = 22;
+const TITLE_ROW = 20;
 
 function add(parent, tag, attributes = {}, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -17,19 +19,31 @@ function addText(parent, x, y, text, theme, attributes = {}) {
   return add(parent, "text", { x, y, ...style, ...attributes }, text);
 }
 
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const each = (value, index) => (Array.isArray(value) ? value[index] : value);
 const colourOf = (mark, theme) => (mark.colour === "ink" ? theme.ink : mark.colour);
 
-// A panel has one scale for both axes, and shows at least the scene's view.
-function panelOf(scene, left, top, width, height) {
+const titleLines = (scene) => scene.title.split("\n").filter(Boolean);
+
+// A panel has one scale for both axes. It shows the scene's view, and zooms out until all that can
+// be dragged is in reach. A `fixedScale` keeps it still during a drag.
+function panelOf(scene, left, top, width, height, fixedScale) {
   const [x0, y0, x1, y1] = scene.view;
-  const heading = scene.title ? 22 : 0;
-  const scale = Math.min(width / (x1 - x0), (height - heading) / (y1 - y0));
-  const originX = width / 2 - (scale * (x0 + x1)) / 2;
-  const originY = (height + heading) / 2 + (scale * (y0 + y1)) / 2;
+  const [middleX, middleY] = [(x0 + x1) / 2, (y0 + y1) / 2];
+  const heading = TITLE_ROW * titleLines(scene).length;
+  const centre = [width / 2, (height + heading) / 2];
+  let scale = Math.min(width / (x1 - x0), (height - heading) / (y1 - y0));
+  for (const mark of scene.marks.filter((mark) => mark.handle || mark.ids?.length)) {
+    for (const [x, y] of mark.points) {
+      const room = y > middleY ? centre[1] : height - centre[1];
+      scale = Math.min(scale, (centre[0] - EDGE) / Math.abs(x - middleX), (room - EDGE) / Math.abs(y - middleY));
+    }
+  }
+  scale = fixedScale ?? scale;
+  const [originX, originY] = [centre[0] - scale * middleX, centre[1] + scale * middleY];
   const toPixels = ([x, y]) => [originX + scale * x, originY - scale * y];
   const toPlane = ([x, y]) => [(x - originX) / scale, (originY - y) / scale];
-  return { scene, left, top, width, height, toPixels, toPlane };
+  return { scene, left, top, width, height, scale, toPixels, toPlane };
 }
 
 function symbolPath(symbol, [x, y], size) {
@@ -52,12 +66,33 @@ function drawDots(group, mark, points, toPixels, theme) {
   } else {
     for (const d of paths) add(group, "path", { d, fill: colour, stroke: theme.paper });
   }
+}
+
+// Each label stands on the side that faces away from the other dots, within the panel and clear
+// of the labels before it.
+function drawLabels(group, mark, panel, theme) {
+  const places = mark.points.map(panel.toPixels);
+  const middleY = places.reduce((sum, place) => sum + place[1], 0) / places.length;
+  const taken = titleLines(panel.scene).map((line, i) => {
+    const half = 4 * line.length;
+    return { x: 10 + half, y: TITLE_ROW * (i + 1) - 5, half };
+  });
   mark.labels.forEach((label, i) => {
-    const offset = each(mark.size, i) / 2 + 2;
-    addText(group, places[i][0] + offset, places[i][1] - offset, label, theme, {
-      "font-weight": 600,
-      "font-size": 16,
-    });
+    if (!label) return;
+    const style = { "font-weight": 600, "font-size": 16, "text-anchor": "middle" };
+    const text = addText(group, 0, 0, label, theme, style);
+    const half = text.getComputedTextLength() / 2 + 3;
+    const x = clamp(places[i][0], half, panel.width - half);
+    const offset = Math.max(each(mark.size, i) / 2, 6) + 11;
+    const side = places[i][1] > middleY + 1 ? 1 : -1;
+    const isFree = (y) =>
+      y >= 12 &&
+      y <= panel.height - 9 &&
+      taken.every((other) => Math.abs(other.y - y) > 15 || Math.abs(other.x - x) > other.half + half);
+    const heights = [offset, -offset, offset + 16, -offset - 16].map((dy) => places[i][1] + side * dy);
+    const y = heights.find(isFree) ?? heights[0];
+    taken.push({ x, y, half });
+    text.setAttribute("transform", `translate(${x},${y + 5})`);
   });
 }
 
@@ -113,13 +148,16 @@ function drawPanel(svg, panel, theme, step) {
     const points = mark.steps[Math.min(step, mark.steps.length - 1)] ?? mark.points;
     const group = add(box, "g", { opacity: mark.opacity, "data-name": mark.name });
     DRAW[mark.kind](group, mark, points, panel.toPixels, theme);
+    if (mark.labels?.length) drawLabels(group, mark, panel, theme);
     if (mark.handle) {
       group.dataset.handle = mark.handle;
       group.setAttribute("tabindex", 0);
       group.setAttribute("aria-label", `${mark.name}: the arrow keys move it`);
     }
   }
-  if (scene.title) addText(box, 10, 20, scene.title, theme, { "font-weight": 600 });
+  titleLines(scene).forEach((line, i) =>
+    addText(box, 10, TITLE_ROW * (i + 1), line, theme, { "font-weight": i ? 400 : 600 }),
+  );
 }
 
 // One entry for each name among the marks, in rows from `top`. Returns the height that they take.
@@ -131,7 +169,7 @@ function drawLegend(svg, scenes, top, width, theme) {
     const swatch = add(entry, "g", { opacity: Math.max(mark.opacity, 0.6) });
     if (mark.kind === "Dots" || mark.kind === "Field") {
       const size = Math.min(each(mark.size ?? 12, 0) ?? 8, 12);
-      const dot = { ...mark, symbol: mark.symbol ?? "square", size, labels: [] };
+      const dot = { ...mark, symbol: mark.symbol ?? "square", size };
       drawDots(swatch, dot, [[11, 0]], (place) => place, theme);
     } else {
       add(swatch, "path", { d: "M0,0h18", ...strokeOf({ ...mark, width: 2.5 }, theme, 0) });

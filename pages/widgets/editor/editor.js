@@ -63,7 +63,7 @@ class Editor {
     const pitch = (width + GAP) / columns;
     this.panels = scenes.map((scene, i) => {
       const top = Math.floor(i / columns) * (height + GAP);
-      return panelOf(scene, (i % columns) * pitch, top, pitch - GAP, height);
+      return panelOf(scene, (i % columns) * pitch, top, pitch - GAP, height, this.drag?.panel.scale);
     });
     for (const panel of this.panels) drawPanel(this.svg, panel, theme, this.player.step);
     let bottom = this.panels.at(-1).top + height;
@@ -170,10 +170,9 @@ class Editor {
 
   // Put a point or a probe at a pixel, kept inside its panel. Returns the setting that says so.
   put({ panel, id, handle }, [x, y]) {
-    const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-    const limit = this.data.limits.coordinate;
+    const [edge, limit] = [EDGE + 1, this.data.limits.coordinate];
     const place = panel
-      .toPlane([clamp(x, 6, panel.width - 6), clamp(y, 6, panel.height - 6)])
+      .toPlane([clamp(x, edge, panel.width - edge), clamp(y, edge, panel.height - edge)])
       .map((value) => Number(clamp(value, -limit, limit).toFixed(3)));
     this.held = { id, handle, place };
     if (handle) return { [handle]: place.join("_") };

@@ -1,7 +1,7 @@
 // Steps through a fit in the browser, beside its loss.
 
 const STEP_MILLISECONDS = 450;
-const LOSS_HEIGHT = 110;
+const LOSS_HEIGHT = 96;
 
 // The axis is logarithmic: the first step gains so much that it would flatten the others.
 function drawLosses(svg, losses, step, top, width, theme) {
@@ -59,7 +59,7 @@ class Player {
   }
 
   show(step) {
-    this.slider.value = this.step = Math.min(Math.max(step, 0), this.last);
+    this.slider.value = this.step = clamp(step, 0, this.last);
     this.output.textContent = `Step ${this.step} of ${this.last}`;
     this.redraw();
   }
