@@ -6,8 +6,15 @@ from pages.widgets.frame import next_step, page
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
-with page("workspace", "Your datasets and models."):
-    from pages.widgets.stored import add_model, list_datasets, list_jobs, list_models
+with page("workspace", "Your datasets, models and scans."):
+    from pages.widgets.stored import (
+        add_model,
+        list_datasets,
+        list_evaluations,
+        list_jobs,
+        list_models,
+        list_scans,
+    )
 
     workspace = current_workspace()
     list_jobs()
@@ -16,6 +23,12 @@ with page("workspace", "Your datasets and models."):
     add_model()
     st.subheader("Datasets", anchor=False)
     list_datasets()
+    if workspace.scans.entries() or workspace.scans.damaged():
+        st.subheader("Scans", anchor=False)
+        list_scans()
+    if len(workspace.evaluations.entries()) > 1 or workspace.evaluations.damaged():
+        st.subheader("Comparisons", anchor=False)
+        list_evaluations()
     if workspace.is_visitor:
         st.caption("This workspace is temporary. Download any model that you want to keep.")
     else:

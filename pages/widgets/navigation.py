@@ -28,8 +28,14 @@ PAGES = {
         Page("Your recordings", "examples", "Examples", "library_music"),
         Page("Your recordings", "train", "Train and check", "model_training"),
         Page("Your recordings", "identify", "Identify a clip", "graphic_eq"),
+        Page("Your recordings", "scan", "Scan a folder", "manage_search"),
         Page("Learn", "archetypes", "Archetypes", "change_history"),
         Page("Learn", "deep_dictionaries", "Deep dictionaries", "layers"),
+        Page("Learn", "map_of_sounds", "Map of sounds", "scatter_plot"),
+        Page("Learn", "local_vector_pairs", "Local-vector pairs", "join"),
+        Page("Learn", "nearest_or_simplex", "Nearest or simplex", "compare"),
+        Page("Learn", "conv_codes", "Conv-codes", "barcode"),
+        Page("Advanced", "compare", "Compare methods", "leaderboard"),
         Page("Advanced", "workspace", "Workspace", "folder_open"),
     )
 }

@@ -24,6 +24,8 @@ _CONSEQUENCES = {
     "datasets": "Its labels and any recordings that you uploaded to it go too. Recordings that "
     "you named by their folder stay where they are, and models stay.",
     "models": "The dataset that it learnt from stays.",
+    "scans": "Its detections and any recordings that you uploaded to it go too. Recordings that "
+    "you named by their folder stay where they are.",
 }
 
 
@@ -63,6 +65,14 @@ def list_datasets() -> None:
         )
 
     list_shelf(current_workspace().datasets, describe, download_labels)
+
+
+def list_scans() -> None:
+    list_shelf(current_workspace().scans, lambda entry: f"With “{entry.facts['model']}”")
+
+
+def list_evaluations() -> None:
+    list_shelf(current_workspace().evaluations, lambda entry: "See it on Compare methods")
 
 
 def list_shelf(

@@ -19,6 +19,7 @@ from archesong.sound.segmentation.phrases import (
     find_choruses,
     find_phrases,
     only_within,
+    two_turns,
     two_voices,
 )
 from archesong.survey.blocks import Block
@@ -104,19 +105,21 @@ class Listener:
 
     def _voices(self, block: Block, hearing: Hearing, phrase: Phrase) -> list[Piece]:
         """A phrase as one piece, or as two where it makes more sense as two animals."""
-        whole = self._assessed(phrase, self._clip(block, hearing.clip, phrase))
+        audio = hearing.clip
+        whole = self._assessed(phrase, self._clip(block, audio, phrase))
+        if _both_audible(turns := two_turns(hearing, phrase)):
+            apart = [self._assessed(turn, self._clip(block, audio, turn)) for turn in turns]
+            if _are_two_animals(apart, whole):
+                return apart
         voices = two_voices(hearing, phrase)
-        if len(voices) < 2 or min(voice.strength for voice, _ in voices) < _FAINTEST_VOICE:
-            return [whole]
-        apart = [
-            self._assessed(
-                voice, only_within(hearing, self._clip(block, hearing.clip, voice), side)
-            )
-            for voice, side in voices
-        ]
-        differ = apart[0].scores.argmax() != apart[1].scores.argmax()
-        clearer = np.mean([each.familiarity for each in apart]) > whole.familiarity
-        return apart if differ and clearer else [whole]
+        if _both_audible([voice for voice, _ in voices]):
+            apart = [
+                self._assessed(voice, only_within(hearing, self._clip(block, audio, voice), side))
+                for voice, side in voices
+            ]
+            if _are_two_animals(apart, whole):
+                return apart
+        return [whole]
 
     def _clip(self, block: Block, audio: Clip, phrase: Phrase) -> Clip:
         example = Example(block.file, None, phrase.start, phrase.end)
@@ -127,3 +130,13 @@ class Listener:
         scores, familiarity = self.model.classifier.assess([self.model.front_end.transform(clip)])
         place = phrase.start, phrase.end, *phrase.band
         return Piece(*place, phrase.strength, float(familiarity[0]), scores[0].astype(np.float32))
+
+
+def _both_audible(parts: list[Phrase]) -> bool:
+    return len(parts) == 2 and min(part.strength for part in parts) >= _FAINTEST_VOICE
+
+
+def _are_two_animals(apart: list[Piece], whole: Piece) -> bool:
+    first, second = apart
+    differ = first.scores.argmax() != second.scores.argmax()
+    return differ and (first.familiarity + second.familiarity) / 2 > whole.familiarity

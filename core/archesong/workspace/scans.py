@@ -50,7 +50,7 @@ def create_scan(
         named, folder = list(map(as_stored, inputs)), new_upload_folder(draft)
         for number, upload in enumerate(recordings):
             progress(number / len(recordings), "Copying the files")
-            save_upload(folder, upload)
+            save_upload(folder / "uploads", upload)
         named += [folder.name] if recordings else []
         facts = {"model": model_entry.name, "model_key": model_entry.key, "inputs": named}
         return workspace.scans.add(draft, name, facts)

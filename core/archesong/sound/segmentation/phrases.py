@@ -22,6 +22,9 @@ from archesong.sound.segmentation.floor import TILE_FRAMES
 _VALLEY = 10 ** (-12 / 10)
 _FAINTEST_VOICE = 10 ** (-20 / 10)
 _MOST_IN_STEP = 0.7  # the correlation of their amplitudes
+# Two turns: unlike spectra, and a fair share of the amplitude in each.
+_MOST_ALIKE = 0.5
+_SMALLEST_TURN = 0.1
 
 CHORUS_TILES = 16
 """Steady sound is judged in stretches of this many tiles."""
@@ -82,6 +85,15 @@ def two_voices(hearing: Hearing, phrase: Phrase) -> list[tuple[Phrase, Band]]:
         for low, high in sides
         if (voice := _measured(hearing, start, stop, low, high, trim=True))
     ]
+
+
+def two_turns(hearing: Hearing, phrase: Phrase) -> list[Phrase]:
+    """A phrase cut at the pause across which its spectrum changes most, if much; or nothing."""
+    start, stop = _frames(hearing, phrase)
+    first = hearing.spectra.first
+    cut = start + _turn(hearing.clear[start - first : stop - first])
+    sides = [(start, cut), (cut, stop)] if cut > start else []
+    return [turn for side in sides if (turn := _measured(hearing, *side, trim=True))]
 
 
 def only_within(hearing: Hearing, clip: Clip, band: Band) -> Clip:
@@ -179,6 +191,24 @@ def _valley(clear: Floats) -> int:
             together = np.sqrt(lower.astype(np.float64) * upper).sum()
             if together < _MOST_IN_STEP * np.sqrt(np.float64(lower.sum()) * upper.sum()):
                 best, best_peak = cut, peak
+    return best
+
+
+@njit(nogil=True, cache=True)
+def _turn(clear: Floats) -> int:
+    """The silent frame that best parts two spectra, or 0 if there is none."""
+    amplitudes = np.sqrt(clear)
+    before, total = np.zeros(clear.shape[1]), amplitudes.sum(axis=0).astype(np.float64)
+    best, best_change = 0, 0.0
+    for frame in range(1, len(clear)):
+        if amplitudes[frame - 1].any():
+            before += amplitudes[frame - 1]
+            share = before.sum() / total.sum()
+            if _SMALLEST_TURN < share < 1 - _SMALLEST_TURN and not amplitudes[frame].any():
+                after = total - before
+                alike = (before * after).sum() / np.sqrt((before**2).sum() * (after**2).sum())
+                if alike < _MOST_ALIKE and 1 - alike > best_change:
+                    best, best_change = frame, 1 - alike
     return best
 
 
