@@ -24,14 +24,11 @@ from archesong.classifiers.dictionaries import (
     learn_dictionaries,
 )
 from archesong.classifiers.matching import LocalVectors, base_kernels, matching_kernel
+from archesong.classifiers.scaling import mean_and_scale
 from archesong.classifiers.selection import SELECTIONS, Selector
-from archesong.classifiers.svm import Machines, one_vs_rest
-from archesong.errors import SettingError
+from archesong.classifiers.svm import Machines, check_kernel_size, one_vs_rest
 from archesong.parts import Layout, Setting
 from archesong.progress import Progress, silent, stage
-
-MOST_EXAMPLES = 20_000
-"""The kernel matrix of so many takes 3.2 GB."""
 
 
 class IMKClassifier(SetClassifier):
@@ -119,11 +116,9 @@ class IMKClassifier(SetClassifier):
     def _fit(
         self, sets: list[Floats], targets: Integers, groups: Integers, progress: Progress
     ) -> None:
-        if len(sets) > MOST_EXAMPLES:
-            raise SettingError(
-                f"a matching kernel takes at most {MOST_EXAMPLES:,} training examples"
-            )
-        self._fit_scaling(sets)
+        check_kernel_size(len(sets))
+        # One factor for all features changes no result, and keeps them in half precision's range.
+        self.mean_, self.scale_ = mean_and_scale(sets, each_feature=self.standardise)
         sets = self._scaled(sets)
         self.atoms_, self.atom_classes_, self.atom_origins_ = self._virtual_vectors(
             sets, targets, stage(progress, 0, 0.35)
@@ -181,15 +176,6 @@ class IMKClassifier(SetClassifier):
 
     def _local_vectors(self, sets: Sequence[Floats], progress: Progress = silent) -> LocalVectors:
         return LocalVectors.gather(sets, self._selector.select(sets, progress))
-
-    def _fit_scaling(self, sets: list[Floats]) -> None:
-        count = sum(map(len, sets))
-        mean = sum(vectors.sum(axis=0, dtype=float) for vectors in sets) / count
-        variance = np.asarray(sum(((vectors - mean) ** 2).sum(axis=0) for vectors in sets) / count)
-        # One factor for all features changes no result, and keeps them in half precision's range.
-        spread = np.sqrt(variance if self.standardise else np.full_like(variance, variance.mean()))
-        self.mean_ = np.asarray(mean, np.float32)
-        self.scale_ = np.where(spread > 1e-6 * np.abs(mean), spread, 1).astype(np.float32)
 
     def _scaled(self, sets: list[Floats]) -> list[Floats]:
         return [(vectors - self.mean_) / self.scale_ for vectors in sets]

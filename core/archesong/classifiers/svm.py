@@ -5,8 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from archesong.arrays import Floats, Integers
+from archesong.errors import SettingError
 from archesong.progress import Progress, silent
 from archesong.threads import map_threads
+
+MOST_EXAMPLES = 20_000
+"""The kernel matrix of so many takes 3.2 GB."""
 
 
 class Machines(NamedTuple):
@@ -19,6 +23,12 @@ class Machines(NamedTuple):
     def scores(self, kernel: Floats) -> Floats:
         """Decision values, from the kernel between new examples (rows) and the training ones."""
         return kernel @ self.coefficients + self.intercepts
+
+
+def check_kernel_size(n_examples: int) -> None:
+    """Refuse a training set whose kernel matrix would not fit in memory."""
+    if n_examples > MOST_EXAMPLES:
+        raise SettingError(f"a kernel method takes at most {MOST_EXAMPLES:,} training examples")
 
 
 def one_vs_rest(
