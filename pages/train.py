@@ -1,12 +1,12 @@
-"""Train a model on a dataset, and see what came of it."""
+"""Train a model on a dataset, and see how well it will do."""
 
 from pages.widgets.frame import next_step, page
 from pages.widgets.session import current_dataset, current_model
 
-with page("train", "Make a model from a dataset. The defaults need no tuning."):
-    from pages.widgets.model_summary import show_model
+with page("train", "Make a model from a dataset, and see how often it will be right."):
+    from pages.widgets.check import show_model
     from pages.widgets.training import training_form
 
     training_form(current_dataset())
-    show_model(current_model())
+    show_model(current_model(), current_dataset())
     next_step("identify", "Try the model on a recording that it has not heard.")

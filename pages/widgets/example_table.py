@@ -50,7 +50,7 @@ def show_examples(entry: Entry) -> None:
         chosen = _table(entry, rows)
     if chosen:
         with sound, guarded():
-            _preview(chosen, class_colours(dataset.classes).get(chosen.label or "", NEUTRAL))
+            show_example(chosen, class_colours(dataset.classes).get(chosen.label or "", NEUTRAL))
 
 
 def _filtered(dataset: Dataset, has_unlabelled: bool) -> list[Example]:
@@ -155,7 +155,8 @@ def _copy(entry: Entry) -> None:
     use(store_dataset(current_workspace(), open_dataset(entry), name))
 
 
-def _preview(example: Example, colour: str) -> None:
+def show_example(example: Example, colour: str, *, key: str = "example", height: int = 280) -> None:
+    """Its label and file, its spectrogram and its player."""
     start = example.start or 0.0
     end = min(example.span()[1], start + _LONGEST_PREVIEW_SECONDS)
     try:
@@ -169,4 +170,4 @@ def _preview(example: Example, colour: str) -> None:
         + (" · first minute]" if cut else "]")
     )
     autoplay = st.session_state.pop("autoplay-example", False)
-    show_sound(clip, [box] if example.marked else (), key="example", height=280, autoplay=autoplay)
+    show_sound(clip, [box] if example.marked else (), key=key, height=height, autoplay=autoplay)

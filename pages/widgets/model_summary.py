@@ -13,35 +13,36 @@ from pages.widgets.text import counted, plain
 FEW_EXAMPLES = 3
 
 
-def show_model(entry: Entry) -> None:
-    """The current model. The sample model has no story of the user's to tell."""
-    if entry.read_only:
-        return
+def show_training(entry: Entry, dataset: Entry) -> None:
     facts = entry.facts
     counts = facts["classes"]
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
+    classes = counted(len(counts), "class", "classes")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
             st.subheader(f"{plain(entry.name)} is ready", anchor=False)
-            download_model(entry, key="summary")
-        classes = counted(len(facts["classes"]), "class", "classes")
-        if "dataset" in facts:
-            st.markdown(
-                f"It learnt {classes} from {counted(sum(counts.values()), 'example')} of "
-                f"“{plain(facts['dataset'])}” in {facts['seconds']:g} s, "
-                f"by the method “{plain(method_title(entry))}”."
-            )
-        else:
-            st.markdown(f"It was uploaded, and knows {classes}.")
+            if "dataset" in facts:
+                st.caption(
+                    f"It learnt {classes} from {counted(sum(counts.values()), 'example')} of "
+                    f"“{plain(facts['dataset'])}” in {facts['seconds']:g} s, "
+                    f"by the method “{plain(method_title(entry))}”."
+                )
+            else:
+                st.caption(
+                    f"It was uploaded, and knows {classes}. There is no dataset to check on."
+                )
+        download_model(entry, key="summary")
+    # The form above shows the classes of the current dataset.
+    if facts.get("dataset_key") != dataset.key:
         show_classes(counts)
-        if few := [name for name, count in counts.items() if count < FEW_EXAMPLES]:
-            more = f" and {len(few) - 5} more" if len(few) > 5 else ""
-            st.caption(
-                f"Fewer than {FEW_EXAMPLES} examples: {plain(', '.join(few[:5]))}{more}. "
-                "Recordings of other individuals and places will help most there."
-            )
-        if facts.get("unlabelled"):
-            st.caption(f"Left out: {counted(facts['unlabelled'], 'example')} without a label.")
-        show_skipped(facts.get("skipped", ()))
+    if few := [name for name, count in counts.items() if count < FEW_EXAMPLES]:
+        more = f" and {len(few) - 5} more" if len(few) > 5 else ""
+        st.caption(
+            f"Fewer than {FEW_EXAMPLES} examples: {plain(', '.join(few[:5]))}{more}. "
+            "Recordings of other individuals and places will help most there."
+        )
+    if facts.get("unlabelled"):
+        st.caption(f"Left out: {counted(facts['unlabelled'], 'example')} without a label.")
+    show_skipped(facts.get("skipped", ()))
 
 
 def method_title(entry: Entry) -> str:

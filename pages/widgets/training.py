@@ -6,7 +6,7 @@ import streamlit as st
 
 from archesong.workspace import Entry
 from archesong.workspace.datasets import open_dataset
-from archesong.workspace.models import train_model
+from archesong.workspace.evaluations import start_training
 from archesong.workspace.shelf import MAX_NAME_LENGTH
 from pages.widgets.classes import show_classes
 from pages.widgets.frame import chooser, guarded
@@ -32,13 +32,7 @@ def training_form(dataset: Entry) -> None:
         with st.expander("Method and settings", icon=":material/tune:", type="compact"):
             options = method_options()
         if pressed:
-            workspace.jobs.start(
-                "train",
-                lambda progress: train_model(
-                    workspace, dataset, name, options=options, progress=progress
-                ),
-                f"Training “{workspace.models.free_name(name)}”",
-            )
+            start_training(workspace, dataset, name, options)
             st.rerun()
     with st.container():
         show_job(job)

@@ -9,6 +9,7 @@ import typer
 from archesong import __version__
 from archesong.cli.app import app
 from archesong.cli.classify import classify
+from archesong.cli.evaluate import evaluate
 from archesong.cli.scan import scan
 from archesong.cli.terminal import NOTHING_DONE, say
 from archesong.cli.train import methods, train
@@ -20,7 +21,7 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app, train, classify, scan, methods):
+for command in (app, train, classify, evaluate, scan, methods):
     commands.command()(command)
 
 

@@ -33,7 +33,8 @@ class Candidate:
     @property
     def title(self) -> str:
         """Its name for people."""
-        return METHODS[self.name].title if self.name in METHODS else self.name
+        own, comma, variant = self.name.partition(", ")
+        return METHODS[own].title + comma + variant if own in METHODS else self.name
 
     @property
     def options(self) -> dict[str, Any]:

@@ -49,6 +49,14 @@ class Workspace:
         offered = (published, SAMPLE_DATASET) if published else (SAMPLE_DATASET,)
         self.datasets = Shelf(folder / "datasets", offered)
         self.models = Shelf(folder / "models", (self.sample_model,))
+        sample_comparison = Entry(
+            "evaluations",
+            "sample",
+            f"Methods: {SAMPLE_DATASET.name}",
+            self.commons.folder / "cache" / f"sample-comparison-{__version__}",
+            read_only=True,
+        )
+        self.evaluations = Shelf(folder / "evaluations", (sample_comparison,))
         self.scans = Shelf(folder / "scans")
 
     @property
@@ -57,7 +65,7 @@ class Workspace:
         return self.commons is not self
 
     def shelf(self, kind: str) -> Shelf:
-        known = {"datasets": self.datasets, "models": self.models}
+        known = {"datasets": self.datasets, "models": self.models, "evaluations": self.evaluations}
         return known.get(kind) or Shelf(self.folder / kind)
 
     def local_path(self, typed: str) -> Path:

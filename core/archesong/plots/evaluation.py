@@ -1,0 +1,139 @@
+"""Figures of one method's answers: the confusion matrix, and ROC and precision-recall curves."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from archesong.arrays import Floats
+from archesong.evaluation import Outcome
+from archesong.plots.theme import NEUTRAL, PALETTE, class_colours, new_figure, plot_text, shortened
+
+RIGHT, WRONG = PALETTE[0], PALETTE[3]
+
+_MOST_CLASSES_WITH_COUNTS = 26
+_MOST_CURVE_POINTS = 150
+
+
+def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) -> go.Figure:
+    """A row a label, a column an answer, shaded by the share of the row.
+
+    Each filled cell is a point at (answer, label) in `classes`, so that a page can open it.
+    """
+    names, counts = outcome.plan.classes, outcome.confusion
+    size = len(names)
+    cell = int(np.clip(400 / size, 12, 56))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ticks = [plot_text(shortened(name, 22)) for name in names]
+    # Classes are numbered, or Plotly would read a class called 007 as a number.
+    axis = {
+        "tickvals": list(range(size)),
+        "ticktext": ticks,
+        "tickfont": {"size": min(12, cell - 3)},
+        "showgrid": False,
+        "fixedrange": True,
+        "constrain": "domain",
+    }
+    longest = max(len(shortened(name, 22)) for name in names)
+    figure = new_figure(
+        cell * size + 60 + 5 * longest,
+        xaxis=axis | {"title": "Taken for", "range": [-0.5, size - 0.5], "tickangle": -45},
+        yaxis=axis | {"title": "Label", "range": [size - 0.5, -0.5], "scaleanchor": "x"},
+        showlegend=False,
+        hovermode="closest",
+        dragmode=False,
+    )
+    # One scale holds both colours: mistakes are negative, and even one of them shows.
+    shade = np.where(counts > 0, 0.2 + 0.8 * shares, 0) * np.where(np.eye(size), 1, -1)
+    scale = [(0, WRONG), (0.4, _faint(WRONG, 0.25)), (0.5, _faint(NEUTRAL, 0.08))]
+    scale += [(0.6, _faint(RIGHT, 0.25)), (1, RIGHT)]
+    gap = 2 if cell > 16 else 1
+    figure.add_heatmap(
+        z=shade, zmin=-1, zmax=1, colorscale=scale, showscale=False, hoverinfo="skip"
+    ).update_traces(xgap=gap, ygap=gap)
+    rows, columns = np.nonzero(counts)
+    strong = abs(shade[rows, columns]) > 0.65
+    for part, font in ((strong, {"color": "#FFFFFF"}), (~strong, {})):
+        cells = list(zip(rows[part].tolist(), columns[part].tolist(), strict=True))
+        figure.add_scatter(
+            x=[column for _, column in cells],
+            y=[row for row, _ in cells],
+            mode="markers+text" if size <= _MOST_CLASSES_WITH_COUNTS else "markers",
+            marker={"symbol": "square", "size": cell, "color": "rgba(0,0,0,0)"},
+            text=[str(counts[place]) for place in cells],
+            textfont=font | {"size": min(13, cell // 2 + 2)},
+            unselected={"textfont": font},
+            hovertext=[
+                f"{plot_text(names[i])}<br>taken for {plot_text(names[j])}<br>"
+                f"{counts[i, j]:,} of {counts[i].sum():,}"
+                for i, j in cells
+            ],
+            hoverinfo="text",
+        )
+    if chosen:
+        y, x = map(names.index, chosen)
+        corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+        figure.add_shape(type="rect", line={"color": PALETTE[1], "width": 3}, **corners)
+    return figure
+
+
+def roc_figure(outcome: Outcome) -> go.Figure:
+    """Each class against the rest, and their mean."""
+    from sklearn.metrics import roc_curve
+
+    curves = {name: roc_curve(*ranking)[:2] for name, ranking in _rankings(outcome).items()}
+    figure = _curves_figure(outcome, curves, "False-positive rate", "Recall")
+    guide = {"color": NEUTRAL, "width": 1, "dash": "dot"}
+    return figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=guide)
+
+
+def precision_recall_figure(outcome: Outcome) -> go.Figure:
+    """Each class against the rest, and their mean."""
+    from sklearn.metrics import precision_recall_curve
+
+    curves = {}
+    for name, ranking in _rankings(outcome).items():
+        precision, recall, _ = precision_recall_curve(*ranking)
+        curves[name] = recall[::-1], precision[::-1]
+    return _curves_figure(outcome, curves, "Recall", "Precision")
+
+
+def _rankings(outcome: Outcome) -> dict[str, tuple[np.ndarray, Floats]]:
+    answers = outcome.answers
+    tested = np.unique(answers.targets)
+    return {
+        outcome.plan.classes[target]: (answers.targets == target, answers.evidence_for(target))
+        for target in (tested if len(tested) > 1 else ())
+    }
+
+
+def _curves_figure(
+    outcome: Outcome, curves: dict[str, tuple[Floats, Floats]], x_title: str, y_title: str
+) -> go.Figure:
+    axis = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.25}
+    figure = new_figure(
+        340,
+        xaxis=axis | {"title": x_title},
+        yaxis=axis | {"title": y_title},
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
+    )
+    colours, few = class_colours(outcome.plan.classes), len(curves) <= len(PALETTE)
+    for name, (x, y) in curves.items():
+        kept = np.unique(np.linspace(0, len(x) - 1, _MOST_CURVE_POINTS).round().astype(int))
+        figure.add_scatter(
+            x=x[kept],
+            y=y[kept],
+            mode="lines",
+            line={"color": colours[name] if few else _faint(NEUTRAL, 0.35), "width": 1.5},
+            name=plot_text(shortened(name, 22)),
+            showlegend=few,
+            hovertemplate=f"{plot_text(name)}<br>%{{x:.0%}}, %{{y:.0%}}<extra></extra>",
+        )
+    if len(curves) > 2:
+        grid = np.linspace(0, 1, 101)
+        mean = np.mean([np.interp(grid, x, y) for x, y in curves.values()], axis=0)
+        line = {"color": NEUTRAL if few else RIGHT, "width": 3.5}
+        figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean of the classes")
+    return figure.update_layout(showlegend=True)
+
+
+def _faint(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
