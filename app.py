@@ -2,10 +2,8 @@
 
 import streamlit as st
 
-from archesong.samples import SAMPLE_CLIPS
 from pages.widgets.frame import page
 from pages.widgets.navigation import PAGES
-from pages.widgets.session import current_workspace
 
 with page(
     "home",
@@ -32,11 +30,6 @@ with page(
     # Drawn last, so that the rest is on screen while the numerical libraries load.
     with result:
         with st.spinner("Opening a sample recording"):
-            from pages.widgets.identification import show_identification
+            from pages.widgets.identification import show_home_identification
 
-        clip = min(SAMPLE_CLIPS.glob("wavy whistler*"))
-        show_identification(current_workspace().sample_model, clip, height=230)
-        st.caption(
-            "A synthetic “wavy whistler”, named by the sample model. "
-            "The model learnt from other individuals and has never heard this one."
-        )
+        show_home_identification()

@@ -15,6 +15,8 @@ SAMPLE_CALLS = SAMPLE_DATA / "calls"
 SAMPLE_CLIPS = SAMPLE_DATA / "new_clips"
 """Individuals that are not in the dataset, each named `<class>_<number>`."""
 
+HOME_CLIP = SAMPLE_CLIPS / "wavy whistler_09.flac"
+
 SAMPLE_SOUNDSCAPE = SAMPLE_DATA / "soundscape" / "pond_at_dawn.flac"
 """A longer recording of all the voices. Its Raven table lies beside it."""
 

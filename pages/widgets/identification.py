@@ -14,12 +14,13 @@ from archesong.plots.scores import percent, scores_figure
 from archesong.plots.spectrogram import Box
 from archesong.plots.theme import NEUTRAL, class_colours
 from archesong.progress import Progress
-from archesong.samples import SAMPLE_DATA
+from archesong.samples import HOME_CLIP, SAMPLE_DATA
 from archesong.sound.clip import Clip
 from archesong.sound.decoding import audio_info
 from archesong.workspace import Entry
 from archesong.workspace.uploads import shown_name
 from pages.widgets.jobs import in_background
+from pages.widgets.session import current_workspace
 from pages.widgets.sound import show_figure, show_sound
 from pages.widgets.text import counted, plain
 
@@ -29,29 +30,44 @@ if TYPE_CHECKING:
 MAX_CLIP_MINUTES = 10
 
 
-def show_identification(model: Entry, file: Path, height: int = 270) -> "Identification | None":
+def show_identification(model: Entry, file: Path) -> "Identification | None":
     """Show the recording at once, and the answer when the model has one."""
     clip = _read(file)
-
-    def identify(progress: Progress) -> "Identification":
-        # Imported here, so that the page does not wait for the engine.
-        from archesong.workspace.models import open_model
-
-        opened = open_model(model, progress)
-        progress(0.9, "Listening")
-        return opened.identify(Example(file))
-
     sound, answer = st.columns([2, 1], gap="medium")
     with answer:
-        shared = model.read_only and file.is_relative_to(SAMPLE_DATA)
-        found = in_background(
-            f"identify {model.key} {file}", identify, "Identifying", shared=shared
-        )
-        if found:
+        if found := _identified(model, file):
             _show_answer(found.overall)
     with sound:
-        show_sound(clip, _boxes(found.calls) if found else (), key="identified", height=height)
+        show_sound(clip, _boxes(found.calls) if found else (), key="identified", height=270)
     return found
+
+
+def show_home_identification() -> None:
+    """The sample model's answer for the home clip: the stored one until the model is ready."""
+    from archesong.workspace.sample_answer import read_sample_answer
+
+    workspace = current_workspace()
+    job = workspace.commons.jobs.get(_job_name(workspace.sample_model, HOME_CLIP))
+    live = job and job.result
+    found = live or read_sample_answer()
+    sound, answer = st.columns([2, 1], gap="medium")
+    with answer:
+        _show_answer(found.overall)
+    with sound:
+        show_sound(_read(HOME_CLIP), _boxes(found.calls), key="identified", height=230)
+    if live:
+        st.caption(
+            "A synthetic “wavy whistler”, named by the sample model. "
+            "The model learnt from other individuals and has never heard this one."
+        )
+        return
+    st.caption(
+        "A synthetic “wavy whistler”. This is the sample model's stored answer, "
+        "shown while the model gets ready on this computer."
+    )
+    # Started last, because compiling would hold up the drawing.
+    if _identified(workspace.sample_model, HOME_CLIP):
+        st.rerun()
 
 
 def show_calls(found: "Identification", file: Path) -> None:
@@ -85,6 +101,23 @@ def show_calls(found: "Identification", file: Path) -> None:
             column_config={"Start (s)": seconds, "End (s)": seconds},
             alt="The calls in the recording",
         )
+
+
+def _identified(model: Entry, file: Path) -> "Identification | None":
+    def identify(progress: Progress) -> "Identification":
+        # Imported here, so that the page does not wait for the engine.
+        from archesong.workspace.models import open_model
+
+        opened = open_model(model, progress)
+        progress(0.9, "Listening")
+        return opened.identify(Example(file))
+
+    shared = model.read_only and file.is_relative_to(SAMPLE_DATA)
+    return in_background(_job_name(model, file), identify, "Identifying", shared=shared)
+
+
+def _job_name(model: Entry, file: Path) -> str:
+    return f"identify {model.key} {file}"
 
 
 def _read(file: Path) -> Clip:

@@ -19,14 +19,19 @@ class Server:
 
 
 @contextmanager
-def serve(folder, **environment):
-    """A server whose working directory is `folder`, with its workspace and log inside."""
+def serve(folder, program=None, **environment):
+    """A server whose working directory is `folder`, with its workspace and log inside.
+
+    `program` is a command that takes `--port`; by default it is Streamlit on the checkout.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     workspace, log = folder / "workspace", folder / "server.log"
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
     command += ["--server.port", str(port), "--server.headless", "true"]
+    if program:
+        command = [*program, "--port", str(port)]
     temporary = dict.fromkeys(("TMPDIR", "TEMP"), str(folder))
     variables = {**os.environ, **temporary, "ARCHESONG_WORKSPACE": str(workspace), **environment}
     with log.open("ab") as output:

@@ -36,7 +36,9 @@ def test_home_plays_a_result_and_asks_no_other_host(app, visit):
     app.page.on("request", lambda request: addresses.append(request.url))
     app.open().see("knows no real species")
     assert seconds_of_audio(app) > 1
+    expect(answer(app)).to_have_text("wavy whistler")
     app.screenshot("home-first")
+    app.see("has never heard this one")
     expect(answer(app)).to_have_text("wavy whistler")
     app.screenshot("home")
     assert list(app.server.workspace.glob("cache/*/*.archesong"))
