@@ -8,6 +8,7 @@ from pages.widgets.session import current_model
 with page("identify", "What does the current model hear in a recording?"):
     from pages.widgets.clip_source import choose_clip
     from pages.widgets.identification import show_calls, show_identification
+    from pages.widgets.why import show_why
 
     model = current_model()
     if file := choose_clip(model):
@@ -15,4 +16,5 @@ with page("identify", "What does the current model hear in a recording?"):
             identification = show_identification(model, file)
         if identification:
             show_calls(identification, file)
+            show_why(model, file, identification)
     next_step("examples", "A wrong answer? More examples of that sound are the best cure.")

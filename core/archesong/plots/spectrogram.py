@@ -19,7 +19,7 @@ _LOWEST_TOP_HZ = 4000
 _MAX_RANGE_DB = 60
 _VALUES_AT_ONCE = 1 << 21
 # Night blue to white: with no hue of its own, it leaves colour to the classes.
-_SHADES = np.array([(13, 20, 33), (44, 66, 94), (126, 156, 182), (222, 233, 240), (255, 255, 255)])
+SHADES = np.array([(13, 20, 33), (44, 66, 94), (126, 156, 182), (222, 233, 240), (255, 255, 255)])
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ def spectrogram(
     grey = Image.fromarray((255 * brightness).astype(np.uint8)).resize(
         (width, height), Image.Resampling.BILINEAR, (0, first + 0.5, levels.shape[1], last + 0.5)
     )
-    steps = np.linspace(0, 255, len(_SHADES))
-    shades = np.column_stack([np.interp(np.arange(256), steps, tone) for tone in _SHADES.T])
+    steps = np.linspace(0, 255, len(SHADES))
+    shades = np.column_stack([np.interp(np.arange(256), steps, tone) for tone in SHADES.T])
     grey.putpalette(shades.astype(np.uint8).tobytes())
     image = grey.transpose(Image.Transpose.FLIP_TOP_BOTTOM).convert("RGB")
     return Spectrogram(image, clip.offset, clip.offset + duration, (low, high))

@@ -25,6 +25,8 @@ PALETTE = (
 )
 NEUTRAL = "#8A8F98"
 """For what belongs to no class: `unknown`, guides, context."""
+ORDERED = ("#8E5BB5", "#4A7BC0", "#21918C", "#62A93F", "#C9A400")
+"""For steps of a quantity, such as layers or sizes: viridis, without its darkest and palest."""
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x")
 

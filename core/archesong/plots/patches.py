@@ -1,0 +1,47 @@
+"""Small spectrograms: a moment in its recording, and the patches that make an atom."""
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from archesong.lessons.listening import Blend
+from archesong.plots.spectrogram import Box, spectrogram, spectrogram_figure
+from archesong.sound.clip import Band, Clip
+
+SHOWN_PATCHES = 3
+
+_WIDTH, _HEIGHT, _GAP, _BAR = 96, 190, 6, 12
+
+
+def moment_figure(
+    clip: Clip, start: float, end: float, band: Band, height: int, label: str = ""
+) -> go.Figure:
+    """A spectrogram with spare axes, and a box around the seconds from `start` to `end`."""
+    figure = spectrogram_figure(
+        clip, [Box(start, end, label=label, colour="#FFFFFF")], band=band, height=height
+    )
+    return figure.update_layout(
+        margin={"t": 4, "b": 0, "pad": 0},
+        xaxis={"title": None, "ticksuffix": " s"},
+        yaxis_title_text="kHz",
+    )
+
+
+def blend_picture(blend: Blend, band: Band, colour: str) -> Image.Image:
+    """On the left, framed, all the patches averaged by weight; then the heaviest, one by one.
+
+    The bar under a patch is its weight against that of the heaviest.
+    """
+    patches = [spectrogram(clip, band, width=_WIDTH, height=_HEIGHT).image for clip in blend.clips]
+    mean = np.average([np.asarray(patch) for patch in patches], axis=0, weights=blend.weights)
+    pitch, first = _WIDTH + _GAP, _WIDTH + 5 * _GAP
+    picture = Image.new("RGBA", (first + SHOWN_PATCHES * pitch - _GAP, _HEIGHT + _GAP + _BAR))
+    picture.paste(colour, (0, 0, _WIDTH + 2 * _GAP, picture.height))
+    average = Image.fromarray(mean.round().astype(np.uint8))
+    picture.paste(average.resize((_WIDTH, picture.height - 2 * _GAP)), (_GAP, _GAP))
+    for place, patch in enumerate(patches[:SHOWN_PATCHES]):
+        left = first + place * pitch
+        length = max(round(_WIDTH * blend.weights[place] / blend.weights[0]), 1)
+        picture.paste(patch, (left, 0))
+        picture.paste(colour, (left, _HEIGHT + _GAP, left + length, picture.height))
+    return picture

@@ -1,0 +1,244 @@
+"""The parts of the page Local-vector pairs."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from archesong.errors import SettingError
+from archesong.lessons.labelled_sets import LabelledSets
+from archesong.lessons.pairs import (
+    CENTRES,
+    SETS_A_CLASS,
+    SHAPES,
+    Contrast,
+    Matching,
+    Pairs,
+    contrast,
+    match,
+    plane_sets,
+)
+from archesong.lessons.point_sets import PointSet
+from archesong.lessons.sound_sample import SoundSample
+from archesong.plots.pairs import (
+    choices_scene,
+    contrast_figure,
+    gram_figure,
+    kernels_figure,
+    mapped_scene,
+    marked_spectrogram,
+    plane_scene,
+)
+from archesong.plots.theme import PALETTE
+from pages.widgets.lesson import Lesson, download_atoms, show_figure
+from pages.widgets.lesson_sounds import (
+    Sounds,
+    class_colours_of,
+    example_title,
+    play_frame,
+    remembered,
+    show_clickable,
+)
+from pages.widgets.point_editor import edited, point_editor
+
+_LAYERS = {CENTRES: "Cluster centres", 1: "Archetypes", 2: "Layer 2", 3: "Layer 3", 6: "Layer 6"}
+_WIDTHS = (0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0)
+_KERNEL = r"K(A,B) = \frac{1}{Q}\sum_{j=1}^{Q} e^{-\delta\,\lVert a_j - b_j\rVert^2}"
+_RECORDINGS = "recordings"
+
+_match = remembered(match)
+_plane_sets = remembered(plane_sets)
+
+
+def _virtual(lesson: Lesson, n_atoms: int) -> tuple[int, int]:
+    """How many virtual vectors a class, and of which layer."""
+    layer = lesson.select("Virtual vectors", "layer", _LAYERS, 1, clears=("pick",), width=160)
+    return lesson.slider("How many a class", "atoms", 1, 12, n_atoms, clears=("pick",)), layer
+
+
+def _width(lesson: Lesson) -> float:
+    tip = "δ times the mean squared distance within pairs: the classifier's setting `width`."
+    options = {width: f"{width:g}" for width in _WIDTHS}
+    return lesson.select("Narrowness", "width", options, 1.0, widget=st.select_slider, help=tip)
+
+
+def _download(matching: Matching) -> None:
+    download_atoms(dict(zip(matching.sets.classes, matching.dictionaries, strict=True)))
+
+
+def _show_kernels(matching: Matching, pairs: Pairs, colours: list[str], chosen: int) -> None:
+    figure = kernels_figure(pairs, matching.virtual_classes, colours, chosen)
+    show_clickable(figure, "base-kernels", "pick")
+
+
+def _show_sum(pairs: Pairs, chosen: int) -> None:
+    with st.container(key="sum"):
+        st.markdown(
+            f"Pair {chosen + 1} gives **{pairs.kernels[chosen]:.2f}**. All {len(pairs.kernels)} "
+            f"sum to {pairs.kernels.sum():.2f}, so K = **{pairs.kernels.mean():.2f}**."
+        )
+
+
+def _pairs(lesson: Lesson) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        shape = lesson.select("Classes", "set", SHAPES, clears=("edits",), width=150)
+        kinds = {"other": "Other class", "same": "Same class"}
+        same = (
+            lesson.select("Set B is of", "b_class", kinds, clears=("edits",), width=140) == "same"
+        )
+        n_atoms, layer = _virtual(lesson, 4)
+        seed = lesson.seed(clears=("edits",), width=125)
+    drawn, compared = _plane_sets(shape, seed=seed), (0, 1 if same else SETS_A_CLASS)
+    rows = np.concatenate([drawn.rows(number) for number in compared])
+    points = edited(lesson, PointSet.of(drawn.vectors[rows], drawn.owners[rows]))
+    members = [points.classes == number for number in compared]
+    if not all(map(np.any, members)):
+        raise SettingError("A set needs at least one point. Reset brings them back.")
+    changed = {n: points.points[own] for n, own in zip(compared, members, strict=True)}
+    matching = _match(drawn, n_atoms, layer, seed=seed).applied_to(drawn.with_sets(changed))
+    pairs = matching.pairs(*compared, 1.0)
+    chosen = lesson.number("pick", 1, len(pairs.kernels), 1) - 1
+
+    picture, words = st.columns([3, 2], gap="medium")
+    with picture:
+        ids = points.ids[members[0]].tolist(), points.ids[members[1]].tolist()
+        scene = plane_scene(matching, compared, 1.0, chosen, ids)
+        point_editor(lesson, [scene], "local-vector-pairs", height=380)
+    with words, st.container(gap="xsmall"):
+        st.markdown(
+            "Sets of different sizes cannot be compared point by point. So each *virtual vector* "
+            "takes its nearest point from A and from B. The sets are alike as far as those pairs "
+            "are close. Click a diamond."
+        )
+        st.latex(_KERNEL)
+        _show_kernels(matching, pairs, list(PALETTE), chosen)
+        _show_sum(pairs, chosen)
+        _download(matching)
+
+
+def _edges(lesson: Lesson) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        shape = lesson.select("Classes", "set", SHAPES, width=150)
+        n_atoms = lesson.slider("Virtual vectors a class", "atoms", 1, 12, 4, width=200)
+        deep = lesson.buttons("Deep layer", "layer", {n: str(n) for n in (2, 3, 6)}, 3)
+        sets = _plane_sets(shape, 40, seed := lesson.seed(width=125))
+    titles = {CENTRES: "Cluster centres (Fig. 1)", 1: "Archetypes (Fig. 2)", deep: f"Layer {deep}"}
+    matchings = [_match(sets, n_atoms, layer, seed=seed) for layer in titles]
+    point_editor(
+        lesson, list(map(choices_scene, matchings, titles.values())), "choices", height=260
+    )
+    for column, matching in zip(st.columns(3), matchings, strict=True):
+        column.markdown(f"Choices lie further out than **{matching.outwardness():.0%}** of points.")
+    st.markdown(
+        "The strong dots are all that the kernel ever sees of these sets. Cluster centres choose "
+        "typical points. Archetypes choose points on the rim, among them those that face the other "
+        "class, which are the ones that an SVM needs to place a boundary. That is the DAA-IMK "
+        "paper's argument. A deep layer adds typical points only when its atoms move inside, which "
+        "takes more atoms than the rim needs."
+    )
+    with st.container(horizontal=True):
+        lesson.preset("Atoms to spare", atoms=12)
+        lesson.preset("A class with no middle", set="ring", atoms=6)
+        download_atoms(dict(zip(titles.values(), (m.virtual for m in matchings), strict=True)))
+
+
+def _recordings(lesson: Lesson) -> None:
+    sounds = Sounds(lesson)
+    if not (found := sounds.mapped()):
+        return
+    sample, sound_map = found
+    names = {n: f"{n + 1}. {example_title(sample, n)}" for n in range(len(sample.examples))}
+    # It opens on two classes, as in the paper.
+    other = int(np.searchsorted(sample.frames.targets, 1 % (len(sample.frames.classes) - 1)))
+    picture, heard = st.columns(2, gap="medium")
+    with picture, st.container(horizontal=True, gap="medium"):
+        n_atoms, layer = _virtual(lesson, 3)
+    panels = [heard.container(gap="xxsmall", key=f"recording-{name}") for name in "ab"]
+    choose = partial(lesson.select, clears=("pick",), label_visibility="collapsed")
+    with panels[0]:
+        first = choose(
+            "Recording A", "a", {n: f"A: {name}" for n, name in names.items()}, max(names)
+        )
+    with panels[1]:
+        second = choose("Recording B", "b", {n: f"B: {name}" for n, name in names.items()}, other)
+    matching, colours = _match(sample.frames, n_atoms, layer), class_colours_of(sample)
+    pairs = matching.pairs(first, second, 1.0)
+    own = matching.virtual_classes == sample.frames.targets[first]
+    chosen = lesson.number("pick", 1, len(own), int((pairs.kernels * own).argmax()) + 1) - 1
+
+    with picture:
+        scene = mapped_scene(matching, sound_map, (first, second), 1.0, chosen, colours)
+        point_editor(lesson, [scene], "pairs-on-the-map", height=350)
+    pair_colours = [colours[target] for target in matching.virtual_classes]
+    for panel, name, frames in zip(panels, "AB", pairs[:2], strict=True):
+        with panel:
+            _show_side(sample, name, frames.tolist(), pair_colours, chosen)
+    with heard:
+        _show_sum(pairs, chosen)
+    _show_kernels(matching, pairs, colours, chosen)
+    st.markdown(
+        "Every class's atoms take part, each choosing one moment of A and one of B. Ticks on the "
+        "spectrograms mark all the choices, in the colour of the atom's class. Click a diamond or "
+        "a bar to hear its pair; then make B a recording of another class and watch K. "
+        "Base kernels are measured between the features: lengths on the map are only a guide."
+    )
+    _download(matching)
+    st.caption(sounds.statement(sample))
+
+
+def _show_side(
+    sample: SoundSample, name: str, frames: list[int], colours: list[str], chosen: int
+) -> None:
+    show_figure(marked_spectrogram(sample, frames, colours, chosen), f"recording-{name}-pairs")
+    play_frame(sample, frames[chosen])
+
+
+@remembered
+def _contrasts(matching: Matching) -> list[Contrast]:
+    return [contrast(matching.gram(width), matching.sets.targets) for width in _WIDTHS]
+
+
+def _gram(lesson: Lesson) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        sources = {**SHAPES, _RECORDINGS: "The current dataset"}
+        source = lesson.select("Sets", "set", sources, width=190)
+        n_atoms, layer = _virtual(lesson, 4)
+        width = _width(lesson)
+    sets: LabelledSets
+    if source != _RECORDINGS:
+        sets, colours, statement = _plane_sets(source), list(PALETTE), ""
+    elif sample := (sounds := Sounds(lesson)).frames():
+        sets, colours, statement = sample.frames, class_colours_of(sample), sounds.statement(sample)
+    else:
+        return
+    matching = _match(sets, n_atoms, layer)
+    contrasts = _contrasts(matching)
+    picture, words = st.columns([3, 2], gap="medium")
+    with picture:
+        figure = st.container()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            stretched = lesson.toggle("Stretch the shades", "stretch")
+            lesson.preset("On recordings", set=_RECORDINGS, stretch=1, atoms=8)
+            lesson.preset("Too narrow", width=_WIDTHS[-1])
+        with figure:
+            show_figure(gram_figure(matching.gram(width), sets, colours, stretched), "gram-matrix")
+    with words, st.container(gap="xsmall"):
+        same, other = contrasts[_WIDTHS.index(width)]
+        within = "" if np.isnan(same) else f"**{same:.2f}** within a class and "
+        st.markdown(
+            "The *Gram matrix* holds K for every two sets, sorted by class. It is all that the SVM "
+            f"sees. Here K averages {within}**{other:.2f}** between classes. Too wide a base "
+            "kernel finds everything alike; too narrow a one finds each set like itself alone."
+        )
+        st.latex(_KERNEL)
+        show_figure(contrast_figure(_WIDTHS, contrasts, width), "kernel-by-width")
+        _download(matching)
+    st.caption(statement)
+
+
+PARTS = {
+    "pairs": ("Each atom picks a pair", _pairs),
+    "edges": ("Archetypes pick the edges", _edges),
+    "recordings": ("Two recordings", _recordings),
+    "gram": ("Classes become blocks", _gram),
+}

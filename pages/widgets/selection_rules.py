@@ -1,0 +1,193 @@
+"""The parts of the page Nearest or simplex."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from archesong.archetypes import ArchetypalAnalysis
+from archesong.arrays import Floats
+from archesong.lessons.pairs import SHAPES, plane_sets
+from archesong.lessons.point_sets import SET_TITLES, PointSet, point_set
+from archesong.lessons.selection_rules import Agreement, agreement, choices, race
+from archesong.lessons.sound_sample import MOST_FRAMES_AN_EXAMPLE
+from archesong.plots.scene import INK, Dots, view_of
+from archesong.plots.selection_rules import agreement_figure, folds_figure, rule_scenes
+from archesong.plots.theme import PALETTE
+from pages.widgets.lesson import Lesson, download_atoms, show_figure
+from pages.widgets.lesson_sounds import Sounds, remembered
+from pages.widgets.point_editor import edited, place_of, point_editor
+
+_RULES = (
+    r"\begin{aligned} \text{nearest: } & \arg\min_k\, \lVert x_k - d_j\rVert \\"
+    r"\text{simplex: } & \arg\max_k\; w_j(x_k) \end{aligned}"
+)
+_CLASS_POINTS, _SET_POINTS = 300, 20
+_CORNERS = {"top": (0.0, 0.4), "left": (-1.1, -0.4), "right": (1.1, -0.4)}
+_PROBES = {"p": (0.0, -0.02), "q": (0.42, 0.08)}
+_RECORDINGS = "recordings"
+
+
+@remembered
+def _class_atoms(shape: str, n_atoms: int, seed: int) -> Floats:
+    points = point_set(shape, _CLASS_POINTS, seed).points
+    return ArchetypalAnalysis(n_atoms, random_state=seed).fit(points).archetypes_
+
+
+def _rules(lesson: Lesson) -> None:
+    with (row := st.container(horizontal=True, gap="medium", vertical_alignment="bottom")):
+        fresh = ("edits", "pick")
+        shape = lesson.select("Class", "set", SET_TITLES, "gaussian", clears=fresh, width=180)
+        n_atoms = lesson.slider("Atoms", "atoms", 1, 12, 3, clears=("pick",), width=180)
+        seed = lesson.seed(3, clears=fresh, width=125)
+    atoms = _class_atoms(shape, n_atoms, seed)
+    drawn = PointSet.of(point_set(shape, _SET_POINTS, seed + 1).points)
+    one_set, view = edited(lesson, drawn), view_of(np.vstack([atoms, drawn.points]))
+    chosen = choices(atoms, one_set.points)
+    numbers = [str(number) for number in range(1, n_atoms + 1)]
+    atom = lesson.number("pick", 1, n_atoms, int(chosen.differ.argmax()) + 1) - 1
+    marks = [
+        Dots(one_set.points, "One set", colour=INK, size=8, ids=one_set.ids.tolist()),
+        Dots(atoms, "Atoms", colour=PALETTE[0], size=14, symbol="diamond", picks=numbers),
+    ]
+    point_editor(
+        lesson, rule_scenes(atoms, one_set.points, chosen, atom, marks, view), "rules", height=310
+    )
+    words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")
+    row.markdown(f"The rules differ for **{chosen.differ.sum()} of {n_atoms}** atoms.")
+    words.markdown(
+        "The shading is the score that the ringed atom would give a point: click another atom. "
+        "Distance falls off in circles and ignores the other atoms. The convex weight $w_j$ falls "
+        "off in straight lines that the other atoms set. Beyond three atoms in the plane, weights "
+        "are not unique, and the field breaks into the patches that the solver happens to choose."
+    )
+    with equation:
+        st.latex(_RULES)
+        with st.container(horizontal=True):
+            lesson.preset("A set where they agree", seed=0)
+            download_atoms({SET_TITLES[shape]: atoms})
+
+
+def _differ(lesson: Lesson) -> None:
+    atoms, points = (
+        np.vstack([place_of(lesson, handle, place) for handle, place in places.items()])
+        for places in (_CORNERS, _PROBES)
+    )
+    chosen = choices(atoms, points)
+    marks = [
+        *(
+            Dots(atom[None], "Atoms", colour=PALETTE[0], size=15, symbol="diamond", handle=handle)
+            for handle, atom in zip(_CORNERS, atoms, strict=True)
+        ),
+        *(
+            Dots(point[None], "Points", colour=INK, size=12, labels=[name.upper()], handle=name)
+            for name, point in zip(_PROBES, points, strict=True)
+        ),
+    ]
+    view = (-1.25, -0.85, 1.25, 0.85)
+    scenes = rule_scenes(atoms, points, chosen, 0, marks, view, every_atom=False)
+    point_editor(lesson, scenes, "nearer-or-heavier", height=320)
+    with st.container(key="verdicts"):
+        for column, name, (p, q), picks in zip(
+            st.columns(2),
+            ("Distance", "Weight"),
+            (chosen.distances[:, 0], chosen.weights[:, 0]),
+            (chosen.nearest, chosen.simplex),
+            strict=True,
+        ):
+            column.markdown(f"{name}: P {p:.2f}, Q {q:.2f}. It selects **{'PQ'[picks[0]]}**.")
+    words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")
+    words.markdown(
+        "Drag the points or the atoms. Inside a triangle the weights are unique: the ringed "
+        "atom's weight is a point's height above the opposite side, as a share of its own. So a "
+        "point that is *nearer but lower* than another must split the two rules."
+    )
+    equation.latex(r"w_{\text{top}}(x) = \frac{\text{height of } x}{\text{height of the atom}}")
+
+
+@remembered
+def _plane_agreement(shape: str) -> Agreement:
+    return agreement(plane_sets(shape))
+
+
+def _agreement(lesson: Lesson) -> None:
+    picture, words = st.columns([3, 2], gap="medium")
+    with words:
+        source = lesson.select("Sets", "set", {_RECORDINGS: "The current dataset", **SHAPES})
+    with picture:
+        found: Agreement | None
+        if source != _RECORDINGS:
+            found, statement = _plane_agreement(source), "Synthetic sets of points in the plane."
+        elif sample := (sounds := Sounds(lesson)).frames():
+            compare = partial(agreement, sample.frames, places=sample.times / sample.span)
+            found = sounds.compute("Selecting", lambda progress: compare(progress=progress))
+            statement = sounds.statement(sample)
+        else:
+            return
+        if not found:
+            return
+        show_figure(agreement_figure(found), "agreement")
+    overlaps = ""
+    if found.overlapping is not None:
+        overlaps = f" In {found.overlapping.mean():.0%} the two frames at least *overlap* in time."
+    words.markdown(
+        "The DAA-IMK paper infers from similar accuracies that the rules mostly agree. Here that "
+        "is counted. They select the very same vector "
+        f"in **{found.same.min():.0%} to {found.same.max():.0%}** of the cases; two blind choices "
+        f"would in {found.chance:.0%}.{overlaps}\n\n"
+        "Some agreement is *by default*: when no vector of a set gives an atom any weight, the "
+        "simplex rule falls back on the nearest.\n\n"
+        "Where the layers' lines lie on each other, the deep atoms have barely moved from the "
+        "first layer's."
+    )
+    st.caption(f"{statement} The atoms learn from all; they select from {found.n_sets} of them.")
+
+
+def _accuracy(lesson: Lesson) -> None:
+    sounds = Sounds(lesson)
+    with st.container(horizontal=True, gap="medium"):
+        n_atoms = lesson.buttons("Atoms a class", "atoms", {n: str(n) for n in (4, 8, 16, 32)}, 8)
+        depth = lesson.buttons("Layer", "layer", {1: "1 (AA-IMK)", 3: "3 (DAA-IMK)"})
+        splits = {"grouped": "By recording", "by-call": "By call, as in the paper"}
+        split = lesson.select("Folds", "split", splits, width=200)
+        seed = lesson.seed(width=125)
+    found = sounds.compute(
+        "Training and testing both rules",
+        lambda progress: race(sounds.dataset, n_atoms, depth, split, seed, progress),
+        n_atoms,
+        depth,
+        split,
+        seed,
+    )
+    if not found:
+        return
+    left, right = st.columns(2, gap="medium")
+    nearest, simplex = (np.mean(values) for values in found.accuracy.values())
+    with left, st.container(gap=None):
+        st.markdown(f"**Accuracy:** nearest {nearest:.0%}, simplex {simplex:.0%}.")
+        show_figure(folds_figure(found.accuracy, "Held-out examples right", ".0%"), "accuracy")
+    nearest, simplex = (np.mean(values) for values in found.seconds.values())
+    with right, st.container(gap=None):
+        st.markdown(f"**Time:** nearest {nearest:.2f} s, simplex {simplex:.2f} s.")
+        show_figure(folds_figure(found.seconds, "Seconds to train and classify", ".2~f"), "time")
+    lead = found.lead
+    st.markdown(
+        f"Each dot is one fold. Simplex minus nearest is "
+        f"**{100 * lead.value:+.1f} points** (95% interval {100 * lead.low:+.1f} to "
+        f"{100 * lead.high:+.1f}), {'within' if lead.within_noise else 'beyond'} the noise. "
+        "The simplex rule solves a small optimisation for every frame and class; the nearest rule "
+        "needs one matrix product. Times are this computer's, and vary with its load."
+    )
+    st.caption(
+        f"{sounds.name}: {found.n_examples:,} of {len(sounds.dataset.labelled.examples):,} "
+        f"examples, at most {MOST_FRAMES_AN_EXAMPLE} frames of each. Times include the MFCCs. "
+        "Compare methods tests on everything."
+    )
+
+
+PARTS = {
+    "rules": ("Two rules, two choices", _rules),
+    "differ": ("Nearer is not heavier", _differ),
+    "agreement": ("How often they agree", _agreement),
+    "accuracy": ("Which classifies better", _accuracy),
+}
