@@ -102,6 +102,10 @@ class _SndfileDecoder:
             try:
                 if first != self._sound.tell():
                     self._sound.seek(first)
+                if self._sound.subtype == "PCM_16":
+                    # The same values, but numpy converts several times faster than libsndfile.
+                    whole = self._sound.read(count, dtype="int16", always_2d=True)
+                    return np.multiply(whole, np.float32(2**-15), dtype=np.float32)
                 return self._sound.read(count, dtype="float32", always_2d=True)
             except soundfile.LibsndfileError:
                 # libsndfile gives up on a FLAC that was cut off; FFmpeg reads what is there.
