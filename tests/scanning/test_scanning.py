@@ -123,8 +123,8 @@ def test_a_name_that_is_not_text_fails_alone(model, tmp_path):
 def test_no_more_than_a_block_is_read_at_once(model, survey, tmp_path, monkeypatch):
     lengths, read = [], Block.read
 
-    def measured(block, context):
-        clip = read(block, context)
+    def measured(block, context, room):
+        clip = read(block, context, room)
         lengths.append(clip.end - clip.start - 2 * context)
         return clip
 

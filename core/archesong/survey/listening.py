@@ -1,17 +1,21 @@
 """What a model hears in one block of a recording."""
 
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from archesong.arrays import Floats
+from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.datasets import Example
 from archesong.errors import BadFileError
 from archesong.labels import is_background
 from archesong.model import Model
 from archesong.sound.clip import Clip
+from archesong.sound.front_ends import FrontEnd
+from archesong.sound.front_ends.framed import FramedFrontEnd
 from archesong.sound.segmentation import context_seconds
 from archesong.sound.segmentation.energy import Hearing
 from archesong.sound.segmentation.phrases import (
@@ -22,11 +26,12 @@ from archesong.sound.segmentation.phrases import (
     two_turns,
     two_voices,
 )
-from archesong.survey.blocks import Block
+from archesong.survey.blocks import Block, ReusedRoom
 from archesong.threads import limit_threads, single_threaded_blas
 
 _FAINTEST_PHRASE = 0.3  # dB seconds
 _FAINTEST_VOICE = 1.0
+_VOTES_A_PHRASE = 24
 
 
 class Piece(NamedTuple):
@@ -56,12 +61,23 @@ class Listener:
     """Cuts recordings into phrases like a model's examples, and has the model assess them."""
 
     model: Model
+    _room: ReusedRoom = field(default_factory=ReusedRoom, init=False, repr=False)
 
     @cached_property
     def example_seconds(self) -> float:
         """How long the model's examples of animals typically were."""
         pairs = zip(self.model.classes, self.model.example_seconds, strict=True)
         return float(np.median([time for name, time in pairs if not is_background(name)]))
+
+    @cached_property
+    def _front_end(self) -> FrontEnd:
+        """Frames that vote are polled: a few dozen say what all of them would."""
+        front_end = self.model.front_end
+        votes = isinstance(self.model.classifier, HashingClassifier)
+        if votes and isinstance(front_end, FramedFrontEnd):
+            front_end = copy(front_end)
+            front_end.max_frames = min(front_end.max_frames, _VOTES_A_PHRASE)
+        return front_end
 
     @property
     def pause(self) -> float:
@@ -82,7 +98,7 @@ class Listener:
     def listen(self, block: Block) -> Outcome:
         """Scan one block, on one thread."""
         try:
-            audio = block.read(self.context)
+            audio = block.read(self.context, self._room)
         except BadFileError as error:
             return Outcome(block, [], cause=error.cause)
         with single_threaded_blas, limit_threads(1):
@@ -127,7 +143,7 @@ class Listener:
 
     def _assessed(self, phrase: Phrase, clip: Clip) -> Piece:
         # One at a time: in a batch, the rounding of a score would depend on its neighbours.
-        scores, familiarity = self.model.classifier.assess([self.model.front_end.transform(clip)])
+        scores, familiarity = self.model.classifier.assess([self._front_end.transform(clip)])
         place = phrase.start, phrase.end, *phrase.band
         return Piece(*place, phrase.strength, float(familiarity[0]), scores[0].astype(np.float32))
 
