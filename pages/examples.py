@@ -1,12 +1,12 @@
-"""Bring recordings in, label them and listen to them."""
+"""Bring recordings in, mark the calls in long ones, and listen to the examples."""
 
-from pages.widgets.frame import next_step, page
+from pages.widgets.example_views import choose_view, next_view, show_view
+from pages.widgets.frame import guarded, page
 from pages.widgets.session import current_dataset
 
-with page("examples", "The labelled recordings that a model learns from."):
-    from pages.widgets.example_table import show_examples
-    from pages.widgets.importing import import_recordings
-
-    import_recordings(current_dataset())
-    show_examples(current_dataset())
-    next_step("train", "Turn these examples into a model.")
+with page("examples", "The labelled sounds that a model learns from.") as title_row:
+    with title_row:
+        view = choose_view()
+    with guarded():
+        show_view(view, current_dataset())
+    next_view(view, current_dataset())

@@ -29,6 +29,8 @@ PAGES = {
         Page("Your recordings", "train", "Train and check", "model_training"),
         Page("Your recordings", "identify", "Identify a clip", "graphic_eq"),
         Page("Your recordings", "scan", "Scan a folder", "manage_search"),
+        Page("Your recordings", "review", "Review", "checklist"),
+        Page("Your recordings", "results", "Results", "calendar_month"),
         Page("Learn", "archetypes", "Archetypes", "change_history"),
         Page("Learn", "deep_dictionaries", "Deep dictionaries", "layers"),
         Page("Learn", "map_of_sounds", "Map of sounds", "scatter_plot"),

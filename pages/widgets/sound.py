@@ -33,15 +33,19 @@ def show_sound(
 
 
 def play(clip: Clip, *, autoplay: bool = False) -> None:
-    """A player at an even loudness. Ultrasound is slowed down, as by a bat detector."""
+    wav, slowdown = playable(clip)
+    st.audio(wav, autoplay=autoplay, alt="Play the recording")
+    if slowdown > 1:
+        st.caption(f"Played {slowdown} times slower, so that you can hear it.")
+
+
+def playable(clip: Clip) -> tuple[bytes, int]:
+    """A WAV at an even loudness, and how much it is slowed down, as ultrasound must be."""
     band = clip.band or occupied_band(clip)
-    ultrasonic = band is not None and sum(band) / 2 > _HIGHEST_AUDIBLE_HZ
-    rate = clip.rate // _SLOWDOWN if ultrasonic else clip.rate
+    slowdown = _SLOWDOWN if band is not None and sum(band) / 2 > _HIGHEST_AUDIBLE_HZ else 1
     samples = clip.samples - clip.samples.mean()
     samples *= 0.7 / max(np.abs(samples).max(), 1e-4)
-    st.audio(wav_bytes(samples, rate), autoplay=autoplay, alt="Play the recording")
-    if ultrasonic:
-        st.caption(f"Played {_SLOWDOWN} times slower, so that you can hear it.")
+    return wav_bytes(samples, clip.rate // slowdown), slowdown
 
 
 def show_figure(figure: go.Figure, *, key: str, toolbar: bool = True, **options: Any) -> Any:

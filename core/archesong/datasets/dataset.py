@@ -78,6 +78,11 @@ class Dataset:
         """The dataset without its unlabelled examples."""
         return self.subset(index for index, example in enumerate(self.examples) if example.label)
 
+    def extended(self, added: Sequence[Example]) -> "Dataset":
+        """The dataset with more examples, which are on neither side of its splits."""
+        splits = {name: sides + ("",) * len(added) for name, sides in self.splits.items()}
+        return replace(self, examples=(*self.examples, *added), splits=splits)
+
     def subset(self, indices: Iterable[int]) -> "Dataset":
         """The examples at `indices`, in that order, with their part of each split."""
         chosen = list(indices)

@@ -143,6 +143,8 @@ def _fault(example: Example, header: AudioInfo | str) -> str | None:
     start, end = example.span()
     if start >= header.duration:
         return past_the_end(start)
-    if (min(end, header.duration) - start) * header.rate > read_limit(header.rate):
+    # An unlabelled recording may be of any length: it is there to have its calls marked.
+    samples = (min(end, header.duration) - start) * header.rate
+    if example.label and samples > read_limit(header.rate):
         return too_long(header.rate)
     return None

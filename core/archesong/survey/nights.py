@@ -3,12 +3,14 @@
 Effort and calls are counted in the same minutes, which run from the start of each recording.
 """
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from archesong.arrays import Integers
+from archesong.spreadsheets import csv_text
 from archesong.survey.checked import with_clock
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED
 
@@ -60,11 +62,13 @@ def recorded_minutes(files: pd.DataFrame, checked: pd.DataFrame) -> pd.DataFrame
 def site_by_night(files: pd.DataFrame, checked: pd.DataFrame, label: str) -> pd.DataFrame:
     """A row for every site and night, for one class of a `checked_list`.
 
-    The columns are `site`, `night`, `label`, `status`, `hours_analysed`, `minutes_with_calls`
-    and `minutes_confirmed`. A night whose detections were all rejected has nothing detected.
+    The columns are `site`, `night`, `label`, `status`, `hours_analysed`, `minutes_analysed` (begun
+    ones too), `minutes_with_calls` and `minutes_confirmed`. A night whose detections were all
+    rejected has nothing detected.
     """
     minutes = recorded_minutes(files, checked[checked["label"] == label])
-    sums = minutes.groupby(["site", "night"])[["seconds", "calls", "confirmed"]].sum()
+    counted = ["seconds", "minutes", "calls", "confirmed"]
+    sums = minutes.assign(minutes=1).groupby(["site", "night"])[counted].sum()
     begun = list(zip(files["site"], night_of(files["clock"]), strict=True))
     nights = _all_nights({night for _, night in [*begun, *sums.index]})
     cells = pd.MultiIndex.from_product([sorted(set(files["site"])), nights])
@@ -78,10 +82,24 @@ def site_by_night(files: pd.DataFrame, checked: pd.DataFrame, label: str) -> pd.
         "label": label,
         "status": status,
         "hours_analysed": (sums["seconds"] / 3600).round(4),
+        "minutes_analysed": sums["minutes"],
         "minutes_with_calls": sums["calls"],
         "minutes_confirmed": sums["confirmed"],
     }
     return pd.DataFrame(columns).rename_axis(["site", "night"]).reset_index()
+
+
+def nights_csv(files: pd.DataFrame, checked: pd.DataFrame, labels: Iterable[str]) -> str:
+    """The `site_by_night` tables of several classes, one below the other."""
+    table = pd.concat([site_by_night(files, checked, label) for label in labels])
+    return csv_text(list(table.columns), table.to_dict("records"))
+
+
+def files_of_night(files: pd.DataFrame, site: str, night: str) -> pd.DataFrame:
+    """The recordings of a site that reach into a night, in order of time."""
+    own = files[files["site"] == site].sort_values("clock", kind="stable")
+    last = own["clock"] + pd.to_timedelta((own["duration"] - 1).clip(lower=0).round(), "s")
+    return own[(night_of(own["clock"]) <= night) & (night_of(last) >= night)]
 
 
 def activity_by_hour(files: pd.DataFrame, checked: pd.DataFrame, label: str) -> pd.DataFrame:

@@ -59,13 +59,20 @@ def with_verdicts(
         known[file].append(example)
         added.append(example)
 
-    site_of = {Path(file): site for file, site in (sites or {}).items()}
-    examples = tuple(
-        replace(example, group=site_of[example.file]) if example.file in site_of else example
-        for example in (*dataset.examples, *added)
-    )
-    splits = {name: sides + ("",) * len(added) for name, sides in dataset.splits.items()}
-    return replace(dataset, examples=examples, splits=splits)
+    return with_sites(dataset.extended(added), sites or {})
+
+
+def with_sites(dataset: Dataset, sites: Mapping[str, str]) -> Dataset:
+    """Each example with the site of its file as its group, so that no check mixes a site.
+
+    A single site would leave nothing to test on, and changes nothing.
+    """
+    site_of = {Path(file): site for file, site in sites.items()}
+    used = {site_of[example.file] for example in dataset.examples if example.file in site_of}
+    if len(used) < 2:
+        return dataset
+    examples = (replace(e, group=site_of.get(e.file, e.group)) for e in dataset.examples)
+    return replace(dataset, examples=tuple(examples))
 
 
 def retrain(

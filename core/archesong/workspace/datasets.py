@@ -82,9 +82,8 @@ def keep_draft(workspace: Workspace, draft: Path, dataset: Dataset, target: str 
         new = _parse(draft / DATASET_FILE, target.folder)
         known = {(e.file, e.start, e.end, e.band) for e in old.examples}
         added = tuple(e for e in new.examples if (e.file, e.start, e.end, e.band) not in known)
-        splits = {name: sides + ("",) * len(added) for name, sides in old.splits.items()}
         skipped = tuple(dict.fromkeys(old.skipped + new.skipped))
-        return replace(old, examples=old.examples + added, skipped=skipped, splits=splits)
+        return replace(old.extended(added), skipped=skipped)
 
     change_dataset(workspace, target, extended)
     return target

@@ -1,0 +1,197 @@
+"""Figures of a survey: sites by nights, the hours of the day, and the timelines of recordings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from archesong.plots.theme import NEUTRAL, PALETTE, ink_on, new_figure, plot_text, shortened
+from archesong.survey.nights import NO_DATE, NOT_ANALYSED, NOT_RECORDED, NOTHING_DETECTED
+from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED, UNSURE
+
+_GREEN, _ORANGE, _RED = "#0B7A55", PALETTE[1], PALETTE[3]
+_FAINT = "rgba(138, 143, 152, 0.25)"
+_NIGHT_COLOURS = {
+    CONFIRMED: _GREEN,
+    UNCHECKED: _ORANGE,
+    NOTHING_DETECTED: _FAINT,
+    NOT_ANALYSED: "rgba(213, 94, 0, 0.3)",
+    NOT_RECORDED: "rgba(0, 0, 0, 0)",
+}
+# The shapes tell them apart without colour.
+_VERDICT_MARKERS = {
+    CONFIRMED: (_GREEN, "circle"),
+    UNCHECKED: (_ORANGE, "diamond"),
+    UNSURE: (NEUTRAL, "square"),
+    REJECTED: (_RED, "x"),
+}
+_MOST_NIGHTS_WITH_TOTALS, _MOST_NIGHTS_WITH_NUMBERS = 6, 16
+
+
+def night_title(night: str) -> str:
+    """Such as "1 May 2026"."""
+    return night if night == NO_DATE else f"{pd.Timestamp(night):%d %b %Y}".lstrip("0")
+
+
+def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) -> go.Figure:
+    """A `site_by_night` table. A cell's `customdata` is its row in the table."""
+    sites, nights = (list(dict.fromkeys(table[column])) for column in ("site", "night"))
+    cells = table.assign(
+        x=pd.Index(nights).get_indexer(table["night"]),
+        y=pd.Index(sites).get_indexer(table["site"]),
+        row=np.arange(len(table)),
+    )
+    ticks = range(0, len(nights), -(-len(nights) // 8))
+    fixed = {"showgrid": False, "fixedrange": True}
+    figure = new_figure(
+        90 + max(24, min(48, 400 // len(sites))) * len(sites),
+        barmode="overlay",
+        legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
+        xaxis=fixed
+        | {
+            "title": {"text": "Night beginning on"},
+            "tickvals": list(ticks),
+            "ticktext": [night_title(nights[tick]) for tick in ticks],
+            "range": [-0.5, len(nights) - 0.5],
+        },
+        yaxis=fixed | _named_rows(sites),
+    )
+    for status, colour in _NIGHT_COLOURS.items():
+        if (own := cells[cells["status"] == status]).empty:
+            continue
+        has_calls = status in (CONFIRMED, UNCHECKED)
+        is_chosen = np.array([cell == chosen for cell in zip(own.site, own.night, strict=True)])
+        # Bars, because a heat map reports no clicks.
+        figure.add_bar(
+            name=status.capitalize(),
+            x=own["x"],
+            base=own["y"] - 0.44,
+            y=np.full(len(own), 0.88),
+            width=0.94,
+            marker={"color": colour, "line": {"color": _FAINT, "width": 1}},
+            unselected={"marker": {"opacity": 1}},
+            customdata=own["row"].tolist(),
+            text=[_cell_text(cell, len(nights)) for cell in own.itertuples()],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            textfont={"color": ink_on(colour)} if has_calls else None,
+            hovertext=[
+                f"{plot_text(cell.site)}, {night_title(cell.night)}: {status}<br>"
+                f"{cell.hours_analysed:.3g} hours analysed, "
+                f"{cell.minutes_with_calls} minutes with calls"
+                for cell in own.itertuples()
+            ],
+            hoverinfo="text",
+        )
+        for cell in own[is_chosen].itertuples():
+            corners = {"x0": cell.x - 0.47, "x1": cell.x + 0.47}
+            outline = {"color": PALETTE[5], "width": 4}
+            figure.add_shape(**corners, y0=cell.y - 0.44, y1=cell.y + 0.44, line=outline)
+    return figure.update_layout(showlegend=True)
+
+
+def _cell_text(cell: Any, n_nights: int) -> str:
+    tick = "✓ " if cell.status == CONFIRMED else ""
+    if not cell.minutes_analysed or n_nights > _MOST_NIGHTS_WITH_NUMBERS:
+        return tick.strip()
+    total = f" of {cell.minutes_analysed}" if n_nights <= _MOST_NIGHTS_WITH_TOTALS else ""
+    return f"{tick}{cell.minutes_with_calls}{total}"
+
+
+def activity_figure(hours: pd.DataFrame, height: int = 230) -> go.Figure:
+    """An `activity_by_hour` table as shares of the minutes analysed, from noon to noon."""
+    hours = hours.loc[[*range(12, 24), *range(12)]]
+    heard = hours[hours["minutes"] > 0]
+    place = (heard.index - 12) % 24
+    hover = [
+        f"{row.Index:02}:00 to {row.Index + 1:02}:00: calls in {row.calls:,} of "
+        f"{row.minutes:,} minutes, confirmed in {row.confirmed:,}"
+        for row in heard.itertuples()
+    ]
+    figure = new_figure(
+        height,
+        barmode="overlay",
+        showlegend=False,
+        xaxis={
+            "title": {"text": "Hour of the day"},
+            "tickvals": [tick - 0.5 for tick in range(0, 25, 6)],
+            "ticktext": [f"{(tick + 12) % 24:02}:00" for tick in range(0, 25, 6)],
+            "range": [-0.6, 23.6],
+            "fixedrange": True,
+        },
+        yaxis={"tickformat": ".0%", "range": [0, 1], "fixedrange": True},
+    )
+    for column, colour in (("minutes", _FAINT), ("calls", _ORANGE), ("confirmed", _GREEN)):
+        shares = heard[column] / heard["minutes"]
+        figure.add_bar(
+            x=place, y=shares, width=0.9, marker_color=colour, hovertext=hover, hoverinfo="text"
+        )
+    return figure
+
+
+def timeline_figure(files: pd.DataFrame, checked: pd.DataFrame, chosen: int | None) -> go.Figure:
+    """A row a recording, with its rows of `checked`. A point's `customdata` is its index there."""
+    longest = max(float(files["duration"].max()), 1.0)
+    unit, seconds = ("Minutes", 60) if longest > 300 else ("Seconds", 1)
+    names = [name.rpartition("/")[2] for name in files["name"]]
+    figure = new_figure(
+        100 + 26 * len(files),
+        showlegend=True,
+        xaxis={"title": {"text": f"{unit} into the recording"}},
+        yaxis={"showgrid": False, "fixedrange": True} | _named_rows(names),
+    )
+    figure.add_bar(
+        x=files["analysed"] / seconds,
+        y=np.arange(len(files)),
+        orientation="h",
+        width=0.3,
+        marker_color=_FAINT,
+        unselected={"marker": {"opacity": 1}},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    for verdict, (colour, symbol) in _VERDICT_MARKERS.items():
+        if (own := checked[checked["verdict"] == verdict]).empty:
+            continue
+        rows = pd.Index(files["file"]).get_indexer(own["file"])
+        gaps = np.full(len(own), np.nan)
+        figure.add_scatter(
+            x=np.column_stack([own["start"], own["end"], gaps]).ravel() / seconds,
+            y=rows.repeat(3),
+            mode="lines",
+            line={"color": colour, "width": 4},
+            legendgroup=verdict,
+            showlegend=False,
+            hoverinfo="skip",
+        )
+        figure.add_scatter(
+            legendgroup=verdict,
+            name=verdict.capitalize(),
+            x=(own["start"] + own["end"]) / 2 / seconds,
+            y=rows,
+            mode="markers",
+            marker={
+                "color": colour,
+                "symbol": symbol,
+                "size": np.where(own.index == chosen, 17, 10),
+                "opacity": 1,
+            },
+            unselected={"marker": {"opacity": 1}},
+            customdata=own.index.tolist(),
+            hovertext=[
+                verdict if np.isnan(value) else f"{verdict}, confidence {value:.2f}"
+                for value in own["confidence"]
+            ],
+            hoverinfo="text",
+        )
+    return figure
+
+
+def _named_rows(names: list[str]) -> dict[str, object]:
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [plot_text(shortened(name)) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+    }

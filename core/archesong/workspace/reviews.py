@@ -1,0 +1,123 @@
+"""Reviewing a scan in a workspace: its tables, the verdicts, and a new model from them."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import pandas as pd
+
+from archesong.errors import ArchesongError
+from archesong.progress import Progress, silent, stage
+from archesong.samples import SAMPLE_SURVEY
+from archesong.sound.decoders import FileState
+from archesong.survey import Scan
+from archesong.survey.database import SCAN_FILE
+from archesong.survey.retraining import with_verdicts
+from archesong.survey.verdicts import Verdict, VerdictStore
+from archesong.workspace.datasets import open_dataset, store_dataset
+from archesong.workspace.models import train_model
+from archesong.workspace.scans import create_scan, open_scan, run_scan
+from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
+from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
+
+VERDICTS_FILE = "verdicts.sqlite"
+
+_REVIEWED = ", reviewed"
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A scan's tables as they were at one moment. Pages share them, so never change them."""
+
+    entry: Entry
+    scan: Scan
+    files: pd.DataFrame
+    events: pd.DataFrame
+
+    @cached_property
+    def detected(self) -> pd.Series:
+        """Which of `events` reach their threshold."""
+        return self.scan.reaches(self.events)
+
+    @cached_property
+    def detections(self) -> pd.DataFrame:
+        return self.events[self.detected]
+
+
+def open_survey(entry: Entry) -> Survey:
+    """The tables of a scan. They are read again only after a change."""
+    return _read(entry, FileState.of(entry.folder / SCAN_FILE))
+
+
+def verdict_store(workspace: Workspace) -> VerdictStore:
+    """One for all the scans of a workspace. Deleting a scan or a model leaves it alone."""
+    return VerdictStore(workspace.folder / VERDICTS_FILE)
+
+
+def verdicts_on(workspace: Workspace, survey: Survey) -> list[Verdict]:
+    return verdict_store(workspace).about(survey.files["file"])
+
+
+def scan_sample_survey(workspace: Workspace, progress: Progress = silent) -> Entry:
+    name, loading = "Sample survey (synthetic)", stage(progress, 0, 0.3)
+    entry = create_scan(workspace, workspace.sample_model, [SAMPLE_SURVEY], name, progress=loading)
+    return run_scan(workspace, entry, stage(progress, 0.3, 1))
+
+
+def retrain_model(workspace: Workspace, scan_entry: Entry, progress: Progress = silent) -> Entry:
+    """A new dataset and a new model: those behind a scan, with the verdicts on its recordings."""
+    model, source = _origin(workspace, scan_entry)
+    survey, old = open_survey(scan_entry), open_dataset(source)
+    sites = dict(zip(survey.files["file"], survey.files["site"], strict=True))
+    dataset = with_verdicts(old, verdicts_on(workspace, survey), sites)
+    if len(dataset.examples) == len(old.examples):
+        raise ArchesongError("There is nothing new to learn. Confirm or reject some sounds first.")
+    reviewed = store_dataset(workspace, dataset, _reviewed(source.name))
+    try:
+        options = model.facts.get("options")
+        name = _reviewed(model.name)
+        return train_model(workspace, reviewed, name, options=options, progress=progress)
+    except BaseException:
+        workspace.datasets.delete(reviewed)
+        raise
+
+
+def scan_again(
+    workspace: Workspace, scan_entry: Entry, model: Entry, progress: Progress = silent
+) -> Entry:
+    """A new scan of the same recordings by another model, with the same sites and time zones."""
+    old = open_scan(scan_entry)
+    inputs = [scan_entry.folder / name for name in scan_entry.facts["inputs"]]
+    zones = {"zone": old.zone, "recorder_zone": old.recorder_zone}
+    entry = create_scan(workspace, model, inputs, _reviewed(scan_entry.name), **zones)
+    new, files = open_scan(entry), old.files()
+    new.set_site_rule(old.site_rule)
+    try:
+        return run_scan(workspace, entry, progress)
+    finally:
+        new.set_sites(dict(zip(files["file"], files["site"], strict=True)))
+
+
+def _origin(workspace: Workspace, scan_entry: Entry) -> tuple[Entry, Entry]:
+    """The model that made a scan, and the dataset that it learnt from."""
+    models = {entry.key: entry for entry in workspace.models.entries()}
+    datasets = {entry.key: entry for entry in workspace.datasets.entries()}
+    model = models.get(scan_entry.facts["model_key"])
+    if model == workspace.sample_model:
+        return model, SAMPLE_DATASET
+    if model is None or model.facts.get("dataset_key") not in datasets:
+        raise ArchesongError(
+            f"Retraining needs “{scan_entry.facts['model']}” and the examples that it learnt from, "
+            "and they are not both in this workspace. On Results, export the confirmed detections "
+            "as audio clips: they import as a dataset."
+        )
+    return model, datasets[model.facts["dataset_key"]]
+
+
+def _reviewed(name: str) -> str:
+    return name.partition(_REVIEWED)[0][: MAX_NAME_LENGTH - len(_REVIEWED)] + _REVIEWED
+
+
+@lru_cache(maxsize=4)
+def _read(entry: Entry, state: FileState) -> Survey:
+    scan = open_scan(entry)
+    return Survey(entry, scan, scan.files(), scan.events())

@@ -1,0 +1,219 @@
+"""Marking calls in long recordings."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from archesong.datasets import Dataset, Example
+from archesong.datasets.formats.annotation import band_of, check_times
+from archesong.labels import is_background
+from archesong.plots.excerpts import overview, picture
+from archesong.plots.theme import class_colours
+from archesong.sound.decoding import AudioInfo, audio_info
+from archesong.survey.sites import shared_folder
+from archesong.workspace import SAMPLE_DATASET, Entry
+from archesong.workspace.marks import (
+    Edit,
+    declare_fully_marked,
+    edit_marks,
+    marks_of,
+    open_for_marking,
+    open_recordings,
+    raven_table,
+    recordings_of,
+    writable,
+)
+from archesong.workspace.uploads import shown_name
+from pages.widgets.classes import show_classes
+from pages.widgets.folders import choose_folder
+from pages.widgets.frame import guarded
+from pages.widgets.live import Message, channel, live_component
+from pages.widgets.session import current_dataset, current_workspace, use
+
+_FIRST_VIEW_SAMPLES, _LONGEST_VIEW_SAMPLES, _LONGEST_VIEW_SECONDS = 1_000_000, 6_000_000, 120
+_FIRST_VIEW_SECONDS = 15
+_TOPS_HZ = (500, 1000, 2000, 4000, 8000, 12_000, 16_000, 24_000, 48_000, 96_000)
+_USUAL_TOP_HZ, _FASTEST_AUDIBLE_RATE = 8000, 96_000
+
+
+def mark_calls(entry: Entry) -> None:
+    dataset = open_for_marking(entry)
+    recordings = recordings_of(dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if entry == SAMPLE_DATASET:
+            st.markdown(":gray[Practise on a synthetic recording]", width="content")
+        recording = _choose_recording(dataset, recordings)
+        _open_button(entry)
+    info, marks = audio_info(recording.file), marks_of(dataset, recording.file)
+    views = st.session_state.setdefault("marking-views", {})
+    view = views.setdefault(recording.file, _first_view(dataset, recording.file, info))
+    _forget_undos_out_of_sight(entry, recording.file)
+    _marker(dataset, recording, info, view)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container():
+            show_classes(Counter(example.label for example in dataset.examples if example.label))
+        _fully_marked(recording, view)
+        st.download_button(
+            "Raven table",
+            partial(raven_table, marks, recording.file),
+            f"{recording.file.stem}.Table.1.selections.txt",
+            help="The boxes of this recording.",
+            icon=":material/download:",
+            on_click="ignore",
+            disabled=not marks,
+        )
+
+
+def store_edit(edit: Edit) -> partial[Edit]:
+    """Change the marks of the current dataset, and return how to undo that."""
+    entry = _own_dataset()
+    done = edit_marks(current_workspace(), entry, edit)
+    return partial(edit_marks, current_workspace(), entry, done.inverse)
+
+
+def _own_dataset() -> Entry:
+    use(entry := writable(current_workspace(), current_dataset()))
+    return entry
+
+
+def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
+    paths = [recording.file.as_posix() for recording in recordings]
+    shared = len(shared_folder(paths))
+    names = [shown_name(path) if "/upload-" in path else path[shared:] for path in paths]
+    # After a reload, work goes on where the last box was drawn.
+    last = next((e.file for e in reversed(dataset.examples) if e.marked), recordings[0].file)
+    wanted = st.session_state.get("marking-file", "")
+    index = paths.index(wanted if wanted in paths else last.as_posix())
+    key = f"recording-{hash(tuple(paths))}"
+    st.session_state[key], st.session_state["marking-file"] = index, paths[index]
+    st.selectbox(
+        "Recording",
+        range(len(paths)),
+        format_func=names.__getitem__,
+        key=key,
+        label_visibility="collapsed",
+        on_change=lambda: st.session_state.update({"marking-file": paths[st.session_state[key]]}),
+    )
+    return recordings[index]
+
+
+def _open_button(entry: Entry) -> None:
+    if current_workspace().is_visitor:
+        st.caption("To mark your own recordings, upload them under All examples.")
+    elif st.button(
+        "Open my recordings",
+        icon=":material/folder_open:",
+        type="primary" if entry == SAMPLE_DATASET else "secondary",
+    ):
+        _open_dialog()
+
+
+@st.dialog("Open my recordings", width="medium")
+@guarded()
+def _open_dialog() -> None:
+    st.markdown("They may last hours, and stay where they are. Your marks become a new dataset.")
+    path = choose_folder("marking")
+    if st.button("Open for marking", type="primary", disabled=path is None):
+        use(open_recordings(current_workspace(), str(path)))
+        st.rerun()
+
+
+def _first_view(dataset: Dataset, file: Path, info: AudioInfo) -> dict[str, float]:
+    seconds = min(_FIRST_VIEW_SECONDS, _FIRST_VIEW_SAMPLES / info.rate, info.duration)
+    calls = [e for e in dataset.examples if e.marked and not is_background(e.label or "")]
+    last = next((call.span()[0] for call in reversed(calls) if call.file == file), 0.0)
+    highest = max((call.band[1] for call in calls if call.band), default=0)
+    wanted = max(_USUAL_TOP_HZ, highest) if info.rate <= _FASTEST_AUDIBLE_RATE else info.rate
+    top = next((top for top in _tops(info) if top >= wanted), info.rate / 2)
+    return _within(info, {"start": last - 0.7 * seconds, "seconds": seconds, "top": top})
+
+
+def _tops(info: AudioInfo) -> list[float]:
+    return [*(top for top in _TOPS_HZ if top < info.rate / 2), info.rate / 2]
+
+
+def _longest_view(info: AudioInfo) -> float:
+    return min(_LONGEST_VIEW_SECONDS, _LONGEST_VIEW_SAMPLES / info.rate, info.duration)
+
+
+def _within(info: AudioInfo, view: dict[str, float]) -> dict[str, float]:
+    seconds = min(max(view["seconds"], 0.01), _longest_view(info))
+    start = min(max(view["start"], 0.0), info.duration - seconds)
+    return {"start": start, "seconds": seconds, "top": max(view["top"], _TOPS_HZ[0])}
+
+
+def _forget_undos_out_of_sight(entry: Entry, file: Path) -> None:
+    old_entry, old_file = st.session_state.get("marking", (entry, file))
+    # The first edit of a read-only dataset moves on to its copy, and can still be undone.
+    if old_file != file or (old_entry != entry and not old_entry.read_only):
+        channel("marker").undos.clear()
+    st.session_state["marking"] = entry, file
+
+
+def _marker(dataset: Dataset, recording: Example, info: AudioInfo, view: dict[str, float]) -> None:
+    # The browser is told a number, not a path, and can name no other file.
+    own, identity = channel("marker"), str(hash(recording.file))
+
+    def as_mark(box: Message) -> Example:
+        check_times(start := float(box["start"]), end := float(box["end"]))
+        band = band_of(*map(float, box["band"])) if box["band"] else None
+        return replace(recording, label=str(box["label"]), start=start, end=end, band=band)
+
+    def handle(message: Message) -> None:
+        if message["file"] != identity:
+            return
+        if message["kind"] == "view":
+            view.update(_within(info, message["view"]))
+        elif message["kind"] == "play":
+            start = float(message["start"])
+            end = min(float(message["end"]), start + _longest_view(info))
+            own.play(message, replace(recording, start=start, end=end).read())
+        else:
+            boxes = (message.get(side) for side in ("before", "after"))
+            own.can_undo(store_edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
+
+    targets = [e.label for e in dataset.examples if e.label and not is_background(e.label)]
+    data: dict[str, Any] = {
+        "file": identity,
+        "duration": info.duration,
+        "longest": _longest_view(info),
+        "tops": _tops(info),
+        "view": view,
+        "picture": picture(_shown(recording, view), view["top"], 1400, 420)._asdict(),
+        "overview": overview(recording.file, view["top"]),
+        "boxes": [
+            {"start": mark.start, "end": mark.end, "band": mark.band, "label": mark.label or ""}
+            for mark in marks_of(dataset, recording.file)
+        ],
+        "colours": class_colours(dataset.classes),
+        "label": targets[-1] if targets else "",
+    }
+    live_component("marker", "marker", data, handle)
+
+
+def _shown(recording: Example, view: dict[str, float]) -> Example:
+    return replace(recording, start=view["start"], end=view["start"] + view["seconds"])
+
+
+def _fully_marked(recording: Example, view: dict[str, float]) -> None:
+    @guarded()
+    def declare(stretch: Example) -> None:
+        workspace, entry = current_workspace(), _own_dataset()
+        done = declare_fully_marked(workspace, entry, stretch)
+        channel("marker").can_undo(partial(edit_marks, workspace, entry, done.inverse))
+        st.session_state["fully-marked"] = False
+
+    title, icon = "I marked every call", ":material/done_all:"
+    with st.popover(title, icon=icon, key="fully-marked", on_change="rerun"):
+        st.markdown(
+            "Time without a box teaches the model nothing, because it may hold calls that you "
+            "passed over. Say where it holds none, and up to 24 varied pieces of it become "
+            "**background**."
+        )
+        with st.container(horizontal=True):
+            st.button("In this view", on_click=declare, args=(_shown(recording, view),))
+            st.button("In the whole recording", on_click=declare, args=(recording,))

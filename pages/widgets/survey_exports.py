@@ -1,0 +1,67 @@
+"""The buttons that export a survey. A file is made when it is asked for."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from archesong.survey.exports import detections_csv, export_zip, files_csv
+from archesong.survey.nights import nights_csv
+from archesong.survey.verdicts import CONFIRMED, REJECTED
+from archesong.workspace.reviews import Survey
+from pages.widgets.text import counted
+
+_ALL, _NOT_REJECTED, _CONFIRMED = "All detections", "All but the rejected", "Confirmed only"
+_ZIPS = {
+    "raven": ("Raven tables", "One selection table a recording."),
+    "audacity": ("Audacity labels", "One label track a recording."),
+    "clips": ("Audio clips", "One WAV a detection, in a folder a class."),
+}
+
+
+def export_buttons(survey: Survey, checked: pd.DataFrame, label: str) -> None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Export**", width="content")
+            which = st.segmented_control(
+                "Which detections",
+                (_ALL, _NOT_REJECTED, _CONFIRMED),
+                default=_NOT_REJECTED,
+                required=True,
+                key="exported",
+                label_visibility="collapsed",
+            )
+            one_class = checked["label"].nunique() > 1 and st.toggle("This class only")
+            of_classes = checked[checked["label"] == label] if one_class else checked
+            table = _chosen(of_classes, which)
+            st.markdown(f":gray[{counted(len(table), 'detection')}]", text_alignment="right")
+
+        def button(title: str, name: str, make: Callable[[], str | bytes], help: str) -> None:
+            def content() -> bytes:
+                made = make()
+                # Excel needs the mark to read accents.
+                return made.encode("utf-8-sig") if isinstance(made, str) else made
+
+            icon, name = ":material/download:", f"{survey.entry.name} {name}"
+            st.download_button(title, content, name, help=help, icon=icon, on_click="ignore")
+
+        files = survey.files
+        labels = [label] if one_class else sorted({*survey.scan.classes, *checked["label"]})
+        with st.container(horizontal=True, gap="xsmall"):
+            button("CSV", "detections.csv", lambda: detections_csv(table), "A row a detection.")
+            for kind, (title, help) in _ZIPS.items():
+                button(title, f"{kind}.zip", partial(export_zip, kind, table, files), help)
+            button(
+                "Site by night",
+                "site by night.csv",
+                lambda: nights_csv(files, checked, labels),
+                "A row a class, site and night, with confirmed and unchecked minutes apart.",
+            )
+            button("Recordings", "recordings.csv", lambda: files_csv(files), "With each outcome.")
+
+
+def _chosen(checked: pd.DataFrame, which: str) -> pd.DataFrame:
+    if which == _CONFIRMED:
+        return checked[checked["verdict"] == CONFIRMED]
+    return checked if which == _ALL else checked[checked["verdict"] != REJECTED]
