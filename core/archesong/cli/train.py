@@ -22,7 +22,9 @@ from archesong.errors import BadFileError, SettingError
 def train(
     data: Annotated[
         Path,
-        typer.Argument(help="Class folders, annotated recordings, a zip of either, or a table."),
+        typer.Argument(
+            metavar="DATA", help="Class folders, annotated recordings, a zip of either, or a table."
+        ),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")
