@@ -4,15 +4,17 @@ import streamlit as st
 
 from archesong.arrays import Floats
 from archesong.lessons.archetype_fits import (
+    MOST_COUNTED,
     CountChoice,
     capture,
     choose_count,
     fit_plane,
+    fits_by_loss,
     fits_by_start,
 )
 from archesong.plots.archetypes import (
     count_figure,
-    polytope_scene,
+    outlier_scene,
     stability_scene,
     starts_scene,
     steps_scene,
@@ -27,9 +29,6 @@ from pages.widgets.plane_controls import (
     choose_start,
     presets,
 )
-
-MOST_COUNTED = 8
-_N_SEEDS = 4
 
 
 def steps(lesson: Lesson) -> None:
@@ -59,8 +58,7 @@ def starts(lesson: Lesson) -> None:
     stage = above("Where a fit ends depends on where it starts")
     with stage.controls:
         setup = choose_points(lesson, "gaussian")
-        seeds = range(setup.seed, setup.seed + _N_SEEDS)
-        fits = fits_by_start(setup.cloud.points, choose_atoms(lesson, 3, 12), seeds)
+        fits = fits_by_start(setup.cloud.points, choose_atoms(lesson, 3), setup.seed)
         with presets():
             lesson.preset("Real corners", set="triangle")
             lesson.preset("A ring", set="ring")
@@ -68,11 +66,11 @@ def starts(lesson: Lesson) -> None:
                 {
                     f"{start}, seed {seed}": fit.atoms
                     for start in fits
-                    for seed, fit in zip(seeds, fits[start], strict=True)
+                    for seed, fit in enumerate(fits[start], setup.seed)
                 }
             )
     stage.words.markdown(
-        "The loss has many local minima. Each panel has four fits, from one way to choose the "
+        "The loss has many local minima. Each panel has three fits, from one way to choose the "
         "first atoms: spread over the points (k-means++), as far apart as can be (furthest sum), "
         "or at random. Where the data have real corners, all agree. Where they do not, fit "
         "several times and keep the lowest loss."
@@ -91,15 +89,12 @@ def outliers(lesson: Lesson) -> None:
     stage = above("One outlier can capture an atom")
     with stage.controls:
         setup = choose_points(lesson, "outliers", 200)
-        points, n_atoms = setup.cloud.points, choose_atoms(lesson, 3, 12)
-        fits = {
-            title: fit_plane(points, n_atoms, setup.seed, loss=loss, n_init=3)
-            for title, loss in (("Squared loss", "squared"), ("Huber loss", "huber"))
-        }
+        points, n_atoms = setup.cloud.points, choose_atoms(lesson, 3)
+        fits = fits_by_loss(points, n_atoms, setup.seed)
         with presets():
             lesson.preset("A fourth atom", atoms=4)
             lesson.preset("Fewer points", points=30)
-            setup.offer({title: fit.atoms for title, fit in fits.items()})
+            setup.offer({loss: fit.atoms for loss, fit in fits.items()})
     stage.words.markdown(
         "Drag the lone point. Under the squared loss $r^2$ its pull grows with its distance. The "
         r"robust Huber loss grows only as $2\delta r$ beyond a small $\delta$, so the many points "
@@ -107,12 +102,12 @@ def outliers(lesson: Lesson) -> None:
         "against it, the outlier still wins."
     )
     scenes = [
-        polytope_scene(
+        outlier_scene(
             setup.cloud,
             fit.atoms,
-            f"{title} · {capture(points, fit.atoms):.0%} of the way to the outlier",
+            f"{loss.title()} loss · {capture(points, fit.atoms):.0%} of the way to the outlier",
         )
-        for title, fit in fits.items()
+        for loss, fit in fits.items()
     ]
     with stage.picture:
         setup.draw(scenes, "outliers")
@@ -148,4 +143,4 @@ def how_many(lesson: Lesson) -> None:
 
 @st.cache_data(max_entries=64, show_spinner="Refitting each number of atoms on ten resamples")
 def count_choice(samples: Floats, seed: int) -> CountChoice:
-    return choose_count(samples, MOST_COUNTED, seed)
+    return choose_count(samples, seed=seed)

@@ -8,6 +8,7 @@ import streamlit as st
 from archesong.archetypes import ArchetypalAnalysis, simplex_encode
 from archesong.arrays import Floats
 from archesong.errors import BadFileError
+from archesong.lessons.archetype_fits import MOST_COUNTED
 from archesong.lessons.point_sets import MAX_POINTS
 from archesong.lessons.tables import (
     MAX_COLUMNS,
@@ -21,15 +22,16 @@ from archesong.lessons.tables import (
 from archesong.plots.archetypes import count_figure
 from archesong.plots.tables import profile_figure, simplex_scene
 from archesong.workspace.uploads import Upload, save_upload
-from pages.widgets.archetype_fitting import MOST_COUNTED, count_choice
-from pages.widgets.frame import guarded
+from pages.widgets.archetype_fitting import count_choice
+from pages.widgets.frame import show_error
 from pages.widgets.lesson import Lesson, download_atoms, show_figure
 from pages.widgets.plane_controls import OWN_POINTS, above, choose_atoms, presets
 from pages.widgets.point_editor import point_editor
 from pages.widgets.text import counted, plain
 from pages.widgets.url_settings import write
 
-_TABLE, _UPLOAD = "own-table", "own-table-upload"
+_TABLE, _UPLOAD, _REFUSAL = "own-table", "own-table-upload", "own-table-refusal"
+_WINE = "Italian wines of three cultivars, measured by Forina and others; from scikit-learn."
 
 
 def table(lesson: Lesson) -> None:
@@ -49,6 +51,8 @@ def table(lesson: Lesson) -> None:
                     on_change=_read_upload,
                     max_upload_size=MAX_MEGABYTES,
                 )
+                if refusal := st.session_state.pop(_REFUSAL, None):
+                    show_error(refusal)
             measurements = own if own and name == "own" else wine()
             with st.popover("More", icon=":material/tune:"):
                 usual = measurements.usual_columns()
@@ -80,16 +84,12 @@ def table(lesson: Lesson) -> None:
             show_figure(count_figure(count_choice(samples.scaled, seed), n_atoms), "scree")
 
 
-_WINE = "Italian wines of three cultivars, measured by Forina and others; from scikit-learn."
-
-
 @st.cache_data(max_entries=64, show_spinner="Fitting archetypes")
 def _fit(samples: Floats, n_atoms: int, seed: int) -> tuple[Floats, float]:
     model = ArchetypalAnalysis(n_atoms, n_init=3, random_state=seed).fit(samples)
     return model.archetypes_, model.explained_variance_ratio_
 
 
-@guarded()
 def _read_upload() -> None:
     if (file := st.session_state[_UPLOAD]) is None:
         return
@@ -98,7 +98,8 @@ def _read_upload() -> None:
             path = save_upload(Path(folder), Upload(file.name, file.getvalue()))
             st.session_state[_TABLE] = read_measurements(path)
         except BadFileError as error:
-            raise BadFileError(file.name, error.cause) from error
+            st.session_state[_REFUSAL] = BadFileError(file.name, error.cause)
+            return
     write({"table": "own", "columns": None})
 
 

@@ -7,6 +7,7 @@ from archesong.lessons.archetype_fits import MAX_ATOMS
 from archesong.lessons.layers import (
     MAX_LAYERS,
     Layers,
+    fit_cases,
     fit_layers,
     largest_weights,
     read_atom,
@@ -87,10 +88,10 @@ def nine_layers(lesson: Lesson) -> None:
     layers = fit_layers(setup.cloud.points, [n_atoms] * MAX_LAYERS, setup.seed, start)
     shifts = layers.shifts()
     stage.words.markdown(
-        "Each polytope lies within the one before, so ground that is given up never comes back. "
-        f"Here atoms shift by **{shifts[:2].mean():.3f}** a layer up to the third, and by "
-        f"**{shifts[2:].mean():.3f}** after it. This is the paper's Fig. 7, and its reason to stop "
-        "at three."
+        f"Atoms shift by **{shifts[:2].mean():.3f}** a layer up to the third, and by "
+        f"**{shifts[2:].mean():.3f}** after it: the paper's Fig. 7, and its reason to stop at "
+        "three. A late jump is a layer that fitted badly. Each polytope lies within the last, so "
+        "lost ground never returns."
     )
     with stage.picture:
         scenes = [layer_scene(setup.cloud, layers, i, scale=0.62) for i in range(MAX_LAYERS)]
@@ -105,20 +106,7 @@ def not_a_law(lesson: Lesson) -> None:
     with stage.controls:
         setup = choose_points(lesson, "gaussian", 600)
         n_atoms = choose_atoms(lesson, 20, label="Atoms in the widest layer")
-        few = max(n_atoms // 5, 1)
-        between = (n_atoms + few) // 2
-        cases = {
-            "Few atoms": ([few] * 3, "k-means++"),
-            "Far start": ([n_atoms] * 3, "furthest-sum"),
-            "Widening": ([few, between, n_atoms], "k-means++"),
-            "Narrowing": ([n_atoms, between, few], "k-means++"),
-        }
-        fitted = {
-            f"{title}: {'–'.join(map(str, sizes))}": fit_layers(
-                setup.cloud.points, sizes, setup.seed, start
-            )
-            for title, (sizes, start) in cases.items()
-        }
+        fitted = fit_cases(setup.cloud.points, n_atoms, setup.seed)
         setup.offer({title: layers.dictionaries[-1] for title, layers in fitted.items()})
     stage.words.markdown(
         "With equal sizes, copying the layer above is nearly a perfect fit, and nothing in the "

@@ -77,7 +77,7 @@ def choose_points(lesson: Lesson, name: str, n_points: int = 300, seed: int = 0)
     with st.container(horizontal=True, vertical_alignment="center"):
         clears = ("edits", "pick")
         name = lesson.select(
-            "Set", "set", titles, name, clears=clears, label_visibility="collapsed"
+            "Set of points", "set", titles, name, clears=clears, label_visibility="collapsed"
         )
         more = st.popover("More", icon=":material/tune:")
     table = own if name == "table" else None

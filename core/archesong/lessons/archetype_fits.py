@@ -1,6 +1,5 @@
 """Archetypes of points in the plane, and what they are compared with."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,12 +7,14 @@ from sklearn.cluster import KMeans
 
 from archesong.archetypes import ArchetypalAnalysis, SimplexCoder
 from archesong.archetypes.diagnostics import Stability, bootstrap_stability, scree
+from archesong.archetypes.estimators import LOSSES
 from archesong.archetypes.starts import STARTS
 from archesong.arrays import Booleans, Floats, Integers
 from archesong.lessons.plane import outline
 from archesong.threads import map_threads
 
 MAX_ATOMS = 30
+MOST_COUNTED = 8
 
 
 class Fit(NamedTuple):
@@ -68,19 +69,29 @@ def cluster_centres(points: Floats, count: int, seed: int = 0) -> Floats:
     return KMeans(count, random_state=seed).fit(points).cluster_centers_
 
 
-def fits_by_start(points: Floats, n_atoms: int, seeds: Sequence[int]) -> dict[str, list[Fit]]:
-    """A fit from each kind of start with each seed."""
+def fits_by_start(points: Floats, n_atoms: int, seed: int = 0) -> dict[str, list[Fit]]:
+    """Three fits from each kind of start, with `seed` and the two after it."""
     return {
-        start: [fit_plane(points, n_atoms, seed, init=start) for seed in seeds] for start in STARTS
+        start: [fit_plane(points, n_atoms, seed + run, init=start) for run in range(3)]
+        for start in STARTS
     }
 
 
+def fits_by_loss(points: Floats, n_atoms: int, seed: int = 0) -> dict[str, Fit]:
+    """The best of three fits under each loss, so that luck is not taken for its effect."""
+    return {loss: fit_plane(points, n_atoms, seed, loss=loss, n_init=3) for loss in LOSSES}
+
+
+def furthest_point(points: Floats) -> int:
+    return int(np.square(points - np.median(points, axis=0)).sum(axis=1).argmax())
+
+
 def capture(points: Floats, atoms: Floats) -> float:
-    """How far the polytope reaches for the point that lies furthest out.
+    """How far the polytope reaches for the `furthest_point`.
 
     0 if it comes no closer than the other points do, and 1 if it holds that point.
     """
-    furthest = np.square(points - np.median(points, axis=0)).sum(axis=1).argmax()
+    furthest = furthest_point(points)
     outlier, others = points[[furthest]], np.delete(points, furthest, axis=0)
     if not len(others) or (gap := squared_loss(outlier, outline(others))) < 1e-12:
         return 1.0
@@ -103,7 +114,7 @@ def moved_inside(atoms: Floats, which: Booleans, share: float) -> Floats:
     return atoms + share * which[:, None] * (atoms[~which].mean(axis=0) - atoms)
 
 
-def choose_count(samples: Floats, most: int = 8, seed: int = 0) -> CountChoice:
+def choose_count(samples: Floats, most: int = MOST_COUNTED, seed: int = 0) -> CountChoice:
     """Try from one atom to `most`, each on ten resamples too. Any number of features will do."""
     counts = range(1, most + 1)
     stabilities = map_threads(lambda n: bootstrap_stability(samples, n, random_state=seed), counts)

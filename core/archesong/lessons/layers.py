@@ -55,6 +55,22 @@ def fit_layers(
     return Layers(model.dictionaries_, model.mixing_weights_, by_layer)
 
 
+def fit_cases(points: Floats, n_atoms: int, seed: int = 0) -> dict[str, Layers]:
+    """Two stacks of three layers whose atoms stay near the hull, and two whose atoms leave it."""
+    few = max(n_atoms // 5, 1)
+    between = (n_atoms + few) // 2
+    cases = {
+        "Few atoms": ([few] * 3, "k-means++"),
+        "Far start": ([n_atoms] * 3, "furthest-sum"),
+        "Widening": ([few, between, n_atoms], "k-means++"),
+        "Narrowing": ([n_atoms, between, few], "k-means++"),
+    }
+    return {
+        f"{title}: {'–'.join(map(str, sizes))}": fit_layers(points, sizes, seed, init)
+        for title, (sizes, init) in cases.items()
+    }
+
+
 def largest_weights(sizes: Sequence[int], n_samples: int = 400, seed: int = 0) -> dict[int, Floats]:
     """For Gaussian samples in each of `DIMENSIONS`, each last atom's largest first-layer weight.
 

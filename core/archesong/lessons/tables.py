@@ -1,9 +1,11 @@
 """A table of measurements, as people save it, made ready for archetypal analysis."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,11 @@ MAX_MEGABYTES = 5
 MAX_ROWS = 10_000
 MAX_COLUMNS = 100
 MAX_GROUPS = 10
+
+_MISSING = ("", "na", "n/a", "nan")
+_NUMBER_LIKE = re.compile(r"[+\-−]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)?")
+_AMBIGUOUS = re.compile(r"[+\-−]?\d{1,3}[.,]\d{3}")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 
 
 class Samples(NamedTuple):
@@ -92,53 +99,57 @@ def read_measurements(path: Path) -> Measurements:
     """A delimited text file, or a workbook's longest sheet. It need not have a header."""
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise BadFileError(path, f"is larger than {MAX_MEGABYTES} MB")
-    rows = _rows(path)
-    width = max(map(len, rows), default=0)
-    if len(rows) > MAX_ROWS + 1 or width > MAX_COLUMNS:
+    names, rows = _header_and_body(_rows(path))
+    width = max(map(len, [names, *rows]))
+    if len(rows) > MAX_ROWS or width > MAX_COLUMNS:
         raise BadFileError(path, f"has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns")
-    # R writes no header cell above its row names.
-    if len(rows) > 1 and all(len(row) == len(rows[0]) + 1 and row[-1] for row in rows[1:]):
-        rows[0] = ["", *rows[0]]
-    columns = list(zip(*(row + [""] * (width - len(row)) for row in rows), strict=True))
-    reader = Numbers(cell for row in rows for cell in row if cell[-1:].isdigit() and cell[0] < "A")
-    values = [np.array([_number(path, reader, cell) for cell in cells]) for cells in columns]
-    numeric = [
-        2 * np.isfinite(numbers[-len(rows) + 1 :]).sum() > sum(map(_is_filled, cells[1:]))
-        for cells, numbers in zip(columns, values, strict=True)
-    ]
-    if not any(numeric):
-        raise BadFileError(path, "has no column of numbers")
-    skip = int(
-        any(
-            numeric[i] and _is_filled(rows[0][i]) and np.isnan(values[i][0])
-            for i in range(len(rows[0]))
-        )
-    )
+    reader = Numbers(cell for row in rows for cell in row if _NUMBER_LIKE.fullmatch(cell))
     table = Measurements(path.name, {}, {})
-    for index, cells in enumerate(columns):
-        name = (skip and cells[0]) or f"column {index + 1}"
+    for number, (name, *cells) in enumerate(zip_longest(names, *rows, fillvalue=""), 1):
+        name = name or f"column {number}"
         while name in table.numbers or name in table.texts:
-            name = f"{name} ({index + 1})"
-        if numeric[index]:
-            table.numbers[name] = values[index][skip:]
+            name = f"{name} ({number})"
+        values = np.array([_number(path, reader, cell, name) for cell in cells])
+        if 2 * np.isfinite(values).sum() > sum(cell.casefold() not in _MISSING for cell in cells):
+            table.numbers[name] = values
         else:
-            table.texts[name] = list(cells[skip:])
+            table.texts[name] = cells
+    if not table.numbers:
+        raise BadFileError(path, "has no column of numbers")
     return table
 
 
 def _rows(path: Path) -> list[list[str]]:
-    """The table's rows, without a title above them or a repeat of the header."""
     if path.suffix.lower() == ".xlsx":
         lines = max(read_sheets(path).values(), key=len, default=[])
     else:
         text = read_lines(path)
         lines = split_lines(path, text, _delimiter(text[:HEADER_LINES]))
-    rows = [cells for _, cells in lines if not cells[0].startswith(("# ", "sep="))]
-    filled = [sum(map(bool, cells)) for cells in rows]
-    if filled and Counter(filled).most_common(1)[0][0] > 1:
-        rows = rows[next(i for i, n in enumerate(filled) if n > 1 or not rows[i][0]) :]
-    is_header = bool(rows) and any(cell[:1].isalpha() for cell in rows[0])
-    return rows[:1] + [row for row in rows[1:] if not (is_header and row == rows[0])]
+    return [cells for _, cells in lines]
+
+
+def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Titles, repeats of the header and a closing total belong to neither."""
+    counts = [sum(bool(_NUMBER_LIKE.fullmatch(cell)) for cell in row) for row in rows]
+    if not any(counts):
+        return [], []
+    # A header or a title can hold a year, but not as many numbers as most rows.
+    usual = mode(count for count in counts if count)
+    first = next(i for i, count in enumerate(counts) if count >= usual)
+    above = (row for row in rows[:first] if any(map(_is_name, row)))
+    header = max(above, key=lambda row: sum(map(bool, row)), default=[])
+    below = rows[rows.index(header) + 1 :] if header else rows
+    body = [row for row in below if row != header]
+    if body and _TOTAL.fullmatch(next(filter(None, body[-1]))):
+        body.pop()
+    # R writes no header cell above its row names.
+    if header and all(len(row) == len(header) + 1 and row[-1] for row in body):
+        header = ["", *header]
+    return header, body
+
+
+def _is_name(cell: str) -> bool:
+    return cell.casefold() not in _MISSING and not _NUMBER_LIKE.fullmatch(cell)
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -150,18 +161,16 @@ def _delimiter(lines: list[str]) -> str:
     return " "
 
 
-def _number(path: Path, reader: Numbers, cell: str) -> float:
+def _number(path: Path, reader: Numbers, cell: str, column: str) -> float:
     try:
-        value = reader.read(cell, "a cell")
-    except RowError:
+        value = reader.read(cell, f"a value of {column!r}")
+    except RowError as error:
+        if _AMBIGUOUS.fullmatch(cell):
+            raise BadFileError(path, str(error)) from error
         return np.nan
     if value is not None and abs(value) > 1e100:
         raise BadFileError(path, f"holds {value:g}; numbers may reach 1e100")
     return np.nan if value is None else value
-
-
-def _is_filled(cell: str) -> bool:
-    return cell.casefold() not in ("", "na", "n/a", "nan")
 
 
 def _counts_rows(values: Floats) -> bool:

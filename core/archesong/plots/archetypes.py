@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from archesong.archetypes.diagnostics import Stability
 from archesong.arrays import Booleans, Floats
-from archesong.lessons.archetype_fits import CountChoice, Fit, reconstructed
+from archesong.lessons.archetype_fits import CountChoice, Fit, furthest_point, reconstructed
 from archesong.lessons.archetype_weights import NEGLIGIBLE, Mix
 from archesong.lessons.plane import outline
 from archesong.lessons.point_sets import PointSet
@@ -56,6 +56,14 @@ def polytope_scene(
     if centres is not None:
         marks.append(Dots(centres, "k-means centres", colour=BLUE, size=14, symbol="square"))
     return over_cloud(cloud, [*marks, _atoms(atoms)], title, hull=hull)
+
+
+def outlier_scene(cloud: Cloud, atoms: Floats, title: str = "") -> Scene:
+    """`polytope_scene`, with a ring round the point that lies furthest out."""
+    scene, points = polytope_scene(cloud, atoms, title), points_of(cloud)
+    outlier = points[[furthest_point(points)]]
+    ring = Dots(outlier, "Furthest point", colour=INK, size=20, symbol="circle-open")
+    return replace(scene, marks=[*scene.marks, ring])
 
 
 def mix_scene(cloud: Cloud, mix: Mix, title: str = "") -> Scene:

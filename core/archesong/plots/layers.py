@@ -59,19 +59,14 @@ def nested_scene(cloud: Cloud, layers: Layers) -> Scene:
 def depth_figure(layers: Layers, height: int = 260) -> go.Figure:
     """How far inside each atom lies, layer by layer."""
     numbers = list(range(1, len(layers.depths) + 1))
-    figure = _strips(
-        layers.depths, numbers, "Layer", "Depth (0 on the hull, 1 at the mean)", height
-    )
-    means = [depths.mean() for depths in layers.depths]
-    return _with_line(figure, means, "Mean")
+    return _strips(layers.depths, numbers, "Layer", "Depth (0 on the hull, 1 at the mean)", height)
 
 
 def copies_figure(largest: Mapping[int, Floats], height: int = 400) -> go.Figure:
     """`largest_weights`: how nearly each deep atom copies one archetype, by dimension."""
     weights = list(largest.values())
     title = "Largest weight on one archetype"
-    figure = _strips(weights, list(largest), "Dimensions of the data", title, height)
-    return _with_line(figure, [values.mean() for values in weights], "Mean")
+    return _strips(weights, list(largest), "Dimensions of the data", title, height)
 
 
 def _atoms(layers: Layers, layer: int, scale: float) -> list[Dots]:
@@ -97,10 +92,10 @@ def _strips(
             "ticktext": ticks,
             **font,
         },
-        yaxis={"title_text": up, "range": (-0.04, 1.04), **font},
+        yaxis={"title_text": up, **font},
     )
     x = [i + np.linspace(-0.3, 0.3, len(values) + 2)[1:-1] for i, values in enumerate(columns)]
-    return figure.add_scatter(
+    figure.add_scatter(
         x=np.concatenate(x),
         y=np.concatenate(columns),
         name="An atom",
@@ -108,8 +103,5 @@ def _strips(
         marker={"color": BLUE, "size": 7, "opacity": 0.75},
         hovertemplate="%{y:.2f}",
     )
-
-
-def _with_line(figure: go.Figure, values: Sequence[float], name: str) -> go.Figure:
-    line = {"color": VERMILION, "width": 3}
-    return figure.add_scatter(y=values, name=name, line=line, hovertemplate="%{y:.2f}")
+    means, line = [values.mean() for values in columns], {"color": VERMILION, "width": 3}
+    return figure.add_scatter(y=means, name="Mean", line=line, hovertemplate="%{y:.2f}")
