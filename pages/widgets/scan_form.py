@@ -1,8 +1,6 @@
 """The form that tries a sample of some recordings, and starts a scan of them."""
 
-from functools import cache
 from pathlib import Path
-from zoneinfo import available_timezones
 
 import streamlit as st
 
@@ -12,6 +10,7 @@ from archesong.plots.spectrogram import Box
 from archesong.plots.theme import class_colours
 from archesong.progress import Progress
 from archesong.samples import SAMPLE_SURVEY
+from archesong.sound.clock import zone_names
 from archesong.survey.durations import spoken
 from archesong.survey.events import DEFAULT_THRESHOLD, Event
 from archesong.survey.trial import Trial, try_sample
@@ -108,7 +107,7 @@ def _form(key: str, model: Entry) -> None:
 
 
 def _zones() -> tuple[str, str | None]:
-    names = _zone_names()
+    names = zone_names()
     own = st.context.timezone
     zone = st.selectbox(
         "Your time zone",
@@ -122,14 +121,6 @@ def _zones() -> tuple[str, str | None]:
         help="For times in file names. A recorder that states its zone is taken at its word.",
     )
     return zone, None if recorder_zone == _SAME_ZONE else recorder_zone
-
-
-@cache
-def _zone_names() -> list[str]:
-    # Recorders do not change to summer time, so theirs is often a fixed offset.
-    offsets = [f"UTC{hours:+}" for hours in range(-12, 15) if hours]
-    places = [name for name in available_timezones() if "/" in name and name[:4] != "Etc/"]
-    return ["UTC", *sorted(places), *offsets]
 
 
 def _show_trial(trial: Trial) -> None:

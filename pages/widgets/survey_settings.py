@@ -1,9 +1,8 @@
 """The sites and the time zone of a scan. Neither needs a new scan."""
 
-from zoneinfo import available_timezones
-
 import streamlit as st
 
+from archesong.sound.clock import zone_names
 from archesong.workspace.reviews import Survey
 from pages.widgets.frame import guarded
 from pages.widgets.text import counted, plain
@@ -23,10 +22,10 @@ def choose_zone(survey: Survey) -> None:
     st.session_state[key] = zone
     st.selectbox(
         "Time zone",
-        list(dict.fromkeys(filter(None, [zone, st.context.timezone, *_ZONES]))),
+        list(dict.fromkeys(filter(None, [zone, st.context.timezone, *zone_names()]))),
         key=key,
         accept_new_options=True,
-        help="Nights and hours are given in this zone. You can also type one such as UTC-5.",
+        help="Nights and hours are given in this zone. You can also type one such as UTC+5:30.",
         on_change=guarded()(lambda: scan.set_zone(st.session_state[key], scan.recorder_zone)),
     )
 
@@ -59,7 +58,7 @@ def _sites_dialog(survey: Survey) -> None:
         )
         st.selectbox(
             "The recorders' clocks were set to",
-            list(dict.fromkeys(filter(None, [scan.recorder_zone, "UTC", *_ZONES]))),
+            list(dict.fromkeys(filter(None, [scan.recorder_zone, *zone_names()]))),
             index=None,
             key="recorder-zone",
             placeholder="The time zone of the results",
@@ -100,6 +99,3 @@ def _sites_dialog(survey: Survey) -> None:
         alt="The site of each recording",
     )
     st.caption("Double-click a site to change it for one recording. Changes are saved at once.")
-
-
-_ZONES = sorted(zone for zone in available_timezones() if "/" in zone and "Etc/" not in zone)

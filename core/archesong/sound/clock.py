@@ -5,10 +5,11 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 from os import SEEK_CUR, PathLike
 from pathlib import Path
 from typing import Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import soundfile
 
@@ -59,6 +60,15 @@ def time_zone(name: str) -> tzinfo:
         shift = timedelta(hours=int(offset["hours"] or 0), minutes=int(offset["minutes"] or 0))
         return timezone(-shift if offset["sign"] == "-" else shift)
     raise SettingError(f"{name!r} is not a time zone such as Europe/Berlin, UTC or UTC+5:30")
+
+
+@cache
+def zone_names() -> list[str]:
+    """The zones to choose from."""
+    # Recorders do not change to summer time, so theirs is often a fixed offset.
+    offsets = [f"UTC{hours:+}" for hours in range(-12, 15) if hours]
+    places = [name for name in available_timezones() if "/" in name and name[:4] != "Etc/"]
+    return ["UTC", *sorted(places), *offsets]
 
 
 def read_clock(path: str | PathLike[str], zone: str | tzinfo | None = None) -> Clock:

@@ -10,14 +10,15 @@ from archesong.datasets import Example, map_clips
 from archesong.errors import BadFileError
 from archesong.progress import Progress, silent, stage
 from archesong.sound.clip import Call, Clip
-from archesong.sound.segmentation import find_calls
-from archesong.sound.segmentation.spectra import channel_spectra
+from archesong.sound.segmentation.energy import Hearing
+from archesong.sound.segmentation.phrases import find_phrases
 from archesong.survey.stretches import overlaps_any, spread_stretches
 
 _HOURS_HEARD = 0.5
 _USUAL_SECONDS, _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 0.3, 4.0
 # A box is seldom drawn around all of a call's echo.
 _GUARD_SECONDS = 0.25
+_PAUSE_SECONDS = 0.4
 _QUIET_PIECES_A_STRETCH = 4
 _LOUD_SHARE = 2 / 3
 _PROFILE_HERTZ = np.geomspace(100, 200_000, 45)
@@ -52,29 +53,30 @@ def varied_background(
             if not is_marked(sound):
                 (loud if call.band else quiet).append((sound, profile))
     chosen = _unlike_each_other(loud, max(round(_LOUD_SHARE * n_sounds), n_sounds - len(quiet)))
-    return chosen + _unlike_each_other(quiet, n_sounds - len(chosen))
+    kinds = chosen, _unlike_each_other(quiet, n_sounds - len(chosen))
+    # Interleaved, so that someone who stops half way has both kinds.
+    turns = {sound: turn / len(kind) for kind in kinds for turn, sound in enumerate(kind)}
+    return sorted(turns, key=turns.__getitem__)
 
 
 def _pieces(clip: Clip, seconds: float) -> list[tuple[Call, Floats]]:
-    """Each sound that stands out, with its band, and a few pieces without one, all apart."""
+    """Each sound that stands out, with its band, and a few pieces without one."""
     seconds = min(seconds, clip.end - clip.start)
+    hearing = Hearing.of(clip, None)
     pieces: list[Call] = []
-    for note in find_calls(clip):
-        last = pieces[-1] if pieces else None
-        if last and last.band and note.band and note.start < last.end + _GUARD_SECONDS:
-            end = max(last.end, min(note.end, last.start + _LONGEST_SECONDS))
-            band = min(last.band[0], note.band[0]), max(last.band[1], note.band[1])
-            pieces[-1] = Call(last.start, end, band)
-        else:
-            end = np.clip(note.end, note.start + seconds, note.start + _LONGEST_SECONDS)
-            pieces.append(Call(note.start, min(float(end), clip.end), note.band))
+    for phrase in find_phrases(hearing, _PAUSE_SECONDS, seconds):
+        spare = max(seconds - (phrase.end - phrase.start), 0) / 2
+        start, end = max(phrase.start - spare, clip.start), min(phrase.end + spare, clip.end)
+        # Neighbours that are only widened into each other would be one example twice.
+        if not pieces or phrase.start >= pieces[-1].end:
+            pieces.append(Call(start, end, phrase.band))
     room = int((clip.end - clip.start) / seconds)
     for slot in range(0, room, -(-room // _QUIET_PIECES_A_STRETCH)):
         start = clip.start + slot * seconds
         if not any(piece.start < start + seconds and start < piece.end for piece in pieces):
             pieces.append(Call(start, start + seconds))
 
-    spectra = channel_spectra(clip, None)
+    spectra = hearing.spectra
     centres = (spectra.edges[:-1] + spectra.edges[1:]) / 2
     described = []
     for piece in pieces:
