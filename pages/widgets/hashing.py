@@ -23,7 +23,6 @@ from archesong.plots.hashing import (
     sweep_figure,
     votes_figure,
 )
-from archesong.plots.theme import NEUTRAL
 from pages.widgets.lesson import Lesson, download_atoms, show_figure
 from pages.widgets.lesson_sounds import (
     Sounds,
@@ -79,21 +78,20 @@ def _steps(lesson: Lesson, label: str, key: str, values: tuple[int, ...], defaul
     return lesson.select(label, key, options, default, widget=st.select_slider, width=130)
 
 
+@remembered
+def _clearest(hashes: HashLesson) -> dict[int, int]:
+    return hashes.clearest(hashes.table(ConvCodeClassifier()))
+
+
 def _frame(lesson: Lesson, hashes: HashLesson) -> int:
-    sample = hashes.sample
-    calls = {int(n): f"{n + 1}. {example_title(sample, n)}" for n in hashes.held_out}
-    rows = sample.frames.rows(
-        lesson.select(
-            "An example that it has not heard",
-            "call",
-            calls,
-            max(calls),
-            clears=("frame",),
-            width=300,
-        )
+    sample, clearest = hashes.sample, _clearest(hashes)
+    calls = {number: f"{number + 1}. {example_title(sample, number)}" for number in clearest}
+    label = "A held-out example (the easiest come first)"
+    call = lesson.select(label, "call", calls, clears=("frame",), width=330)
+    rows = sample.frames.rows(call)
+    return int(
+        rows[lesson.stepper("Frame", "frame", 1, len(rows), clearest[call] + 1, width=125) - 1]
     )
-    number = lesson.stepper("Frame", "frame", 1, len(rows), len(rows) // 2 + 1, width=125)
-    return int(rows[number - 1])
 
 
 def _show_start(hashes: HashLesson, frame: int, table: HashingClassifier) -> CodedFrame:
@@ -144,10 +142,7 @@ def _conv_code(lesson: Lesson, hashes: HashLesson) -> None:
         table = _conv_code_table(hashes, set_size, _steps(lesson, "Bits", "bits", _LENGTHS, 1024))
     coded = _show_start(hashes, frame, table)
     trace, colours = bloom_trace(table, coded.members), class_colours_of(hashes.sample)
-    names, closest = (
-        hashes.sample.frames.classes,
-        table.medoid_classes_[trace.similarities.argmax()],
-    )
+    names = hashes.sample.frames.classes
     n_on, lost = int(trace.bits.sum()), trace.positions.size - int(trace.bits.sum())
     with st.container(gap=None):
         st.markdown(
@@ -155,8 +150,7 @@ def _conv_code(lesson: Lesson, hashes: HashLesson) -> None:
             f"(dotted) each turn on one bit a member: {n_on} in all"
             + (f", as {lost} fell on a bit that was on already." if lost else ".")
         )
-        colour = colours[closest] if len(trace.winners) else NEUTRAL
-        show_figure(bloom_figure(coded, trace, table.atom_classes_, colours, colour), "conv-code")
+        show_figure(bloom_figure(coded, trace, table, colours), "conv-code")
     shared, either = (
         int(bits.sum()) for bits in (trace.bits & trace.medoid_bits, trace.bits | trace.medoid_bits)
     )
@@ -170,7 +164,7 @@ def _conv_code(lesson: Lesson, hashes: HashLesson) -> None:
         rf"J(c,m) = \frac{{|c \wedge m|}}{{|c \vee m|}} = \frac{{{shared}}}{{{either}}}"
         f" = {trace.similarities.max():.2f}"
     )
-    show_figure(similarities_figure(trace, table.medoid_classes_, names, colours), "jaccard")
+    show_figure(similarities_figure(trace, table, colours), "jaccard")
     voted = " and ".join(f"**{plain(names[target])}**" for target in trace.winners)
     vote = f"votes for {voted}" if voted else "shares no bit with any medoid, and abstains"
     _show_tally(hashes, frame, table, vote)
@@ -190,9 +184,7 @@ def _min_hash(lesson: Lesson, hashes: HashLesson) -> None:
             f"member {trace.ranks.argmin() + 1} comes first. **5. Look-up:** its slot holds the "
             "class that most training frames with this min-hash had."
         )
-        show_figure(
-            min_hash_figure(coded, trace, table.atom_classes_, colours, table.table_), "min-hash"
-        )
+        show_figure(min_hash_figure(coded, trace, table, colours), "min-hash")
     voted = plain(hashes.sample.frames.classes[trace.winner])
     _show_tally(hashes, frame, table, f"votes for **{voted}**")
     words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")

@@ -52,14 +52,16 @@ _plane_sets = remembered(plane_sets)
 
 def _virtual(lesson: Lesson, n_atoms: int) -> tuple[int, int]:
     """How many virtual vectors a class, and of which layer."""
-    layer = lesson.select("Virtual vectors", "layer", _LAYERS, 1, clears=("pick",), width=160)
+    layer = lesson.select("Virtual vectors", "layer", _LAYERS, 1, clears=("pick",), width=150)
     return lesson.slider("How many a class", "atoms", 1, 12, n_atoms, clears=("pick",)), layer
 
 
 def _width(lesson: Lesson) -> float:
     tip = "δ times the mean squared distance within pairs: the classifier's setting `width`."
     options = {width: f"{width:g}" for width in _WIDTHS}
-    return lesson.select("Narrowness", "width", options, 1.0, widget=st.select_slider, help=tip)
+    return lesson.select(
+        "Width δ: wide to narrow", "width", options, 1.0, widget=st.select_slider, help=tip
+    )
 
 
 def _download(matching: Matching) -> None:
@@ -151,8 +153,9 @@ def _recordings(lesson: Lesson) -> None:
     # It opens on two classes, as in the paper.
     other = int(np.searchsorted(sample.frames.targets, 1 % (len(sample.frames.classes) - 1)))
     picture, heard = st.columns(2, gap="medium")
-    with picture, st.container(horizontal=True, gap="medium"):
+    with picture, st.container(horizontal=True, vertical_alignment="bottom"):
         n_atoms, layer = _virtual(lesson, 3)
+        zoomed = lesson.toggle("Zoom", "zoom", True)
     panels = [heard.container(gap="xxsmall", key=f"recording-{name}") for name in "ab"]
     choose = partial(lesson.select, clears=("pick",), label_visibility="collapsed")
     with panels[0]:
@@ -167,7 +170,7 @@ def _recordings(lesson: Lesson) -> None:
     chosen = lesson.number("pick", 1, len(own), int((pairs.kernels * own).argmax()) + 1) - 1
 
     with picture:
-        scene = mapped_scene(matching, sound_map, (first, second), 1.0, chosen, colours)
+        scene = mapped_scene(matching, sound_map, (first, second), 1.0, chosen, colours, zoomed)
         point_editor(lesson, [scene], "pairs-on-the-map", height=350)
     pair_colours = [colours[target] for target in matching.virtual_classes]
     for panel, name, frames in zip(panels, "AB", pairs[:2], strict=True):

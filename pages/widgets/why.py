@@ -83,8 +83,8 @@ def _show_matches(explanation: _Explanation, label: str) -> None:
         st.markdown(f"No moment of this recording speaks for {plain(label)}.")
         return
     st.caption(
-        f"The moments that spoke most for {plain(label)}, each with the training sound that it "
-        "matched. If they are wind, a hum or another animal, do not trust the label."
+        f"The moments that spoke most for {plain(label)}, and the training sounds that they "
+        "matched. If they are only noise, doubt the label."
     )
     columns = st.columns(_MOMENTS, gap="medium")
     for number, (match, moment) in enumerate(zip(matches, moments, strict=True)):

@@ -108,6 +108,13 @@ class HashLesson:
         """Shape (frames, classes): each frame's vote."""
         return classifier.votes(classifier.effective_sets(self.sample.frames.sets[example]))
 
+    def clearest(self, classifier: HashingClassifier) -> dict[int, int]:
+        """Each held-out example and its frame that votes most firmly for its class; best first."""
+        frames = self.sample.frames
+        right = {n: self.votes(n, classifier)[:, frames.targets[n]] for n in self.held_out.tolist()}
+        order = sorted(right, key=lambda number: -right[number].mean())
+        return {number: int(right[number].argmax()) for number in order}
+
     def super_frame(self, frame: int) -> Floats:
         """Shape (bins, spectra): a frame as it was before the random projection."""
         front_end = copy(self.sample.front_end)

@@ -6,7 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats
+from archesong.classifiers import ConvCodeClassifier, MinHashClassifier
+from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.classifiers.dictionaries import class_slices
 from archesong.lessons.hash_trace import BloomTrace, CodedFrame, MinHashTrace, Sweep, winners
 from archesong.lessons.sound_sample import SoundSample
@@ -15,7 +17,7 @@ from archesong.plots.spectrogram import SHADES
 from archesong.plots.theme import NEUTRAL, ORDERED, ink_on, new_figure, plot_text, shortened
 
 # Heights in the figure that leads from weights, which rise from 0 to 1, down to the hash.
-_UPPER, _LOWER, _STRIP = -0.85, -1.55, 0.28
+_UPPER, _LOWER, _STRIP = -1.05, -1.7, 0.28
 _MOST_NUMBERED = 8
 
 
@@ -81,25 +83,27 @@ def super_frame_figure(
 
 
 def bloom_figure(
-    coded: CodedFrame, trace: BloomTrace, atom_classes: Integers, colours: Sequence[str], best: str
+    coded: CodedFrame, trace: BloomTrace, classifier: ConvCodeClassifier, colours: Sequence[str]
 ) -> go.Figure:
-    """Weights, the bits that their set turns on, and a medoid's, in the colour `best`."""
-    n_bits = len(trace.bits)
+    """Weights, the bits that the effective set turns on, and those of the closest medoid."""
+    n_bits, atom_classes = len(trace.bits), classifier.atom_classes_
+    closest = classifier.medoid_classes_[trace.similarities.argmax()]
+    best = colours[closest] if len(trace.winners) else NEUTRAL
     rows = {_UPPER: f"Conv-code<br>{n_bits:,} bits", _LOWER: "Closest<br>medoid"}
-    figure = _weights_figure(coded, atom_classes, colours, rows)
+    figure = _weights_figure(coded, classifier, colours, rows)
     for level in rows:
         _strip(figure, level, [0, 1], ["rgba(138,143,152,0.2)"])
     width = max(1 / n_bits, 0.005)
     for atom, bits in zip(coded.members, (trace.positions + 0.5) / n_bits, strict=True):
         colour = colours[atom_classes[atom]]
         for bit, dash in zip(bits, ("solid", "dot"), strict=True):
-            _link(figure, ((atom + 0.5) / len(atom_classes), -0.12), (bit, _UPPER), colour, dash)
+            _link(figure, ((atom + 0.5) / len(atom_classes), -_STRIP), (bit, _UPPER), colour, dash)
         _marks(figure, bits, width, _UPPER, colour)
     _marks(figure, (np.flatnonzero(trace.medoid_bits) + 0.5) / n_bits, width, _LOWER, best)
     shared = (np.flatnonzero(trace.bits & trace.medoid_bits) + 0.5) / n_bits
     return figure.add_scatter(
         x=shared,
-        y=np.full(len(shared), _UPPER - _STRIP - 0.2),
+        y=np.full(len(shared), _UPPER - _STRIP - 0.18),
         mode="text",
         text="=",
         textfont_size=18,
@@ -107,22 +111,22 @@ def bloom_figure(
 
 
 def min_hash_figure(
-    coded: CodedFrame,
-    trace: MinHashTrace,
-    atom_classes: Integers,
-    colours: Sequence[str],
-    table: Integers,
+    coded: CodedFrame, trace: MinHashTrace, classifier: MinHashClassifier, colours: Sequence[str]
 ) -> go.Figure:
     """Weights, the effective set in the shuffled order, and the slot that its first addresses."""
-    n_atoms = len(atom_classes)
+    atom_classes, table, n_atoms = (
+        classifier.atom_classes_,
+        classifier.table_,
+        len(classifier.atoms_),
+    )
     rows = {_UPPER: "Atoms,<br>shuffled", _LOWER: "Table: a<br>class a slot"}
-    figure = _weights_figure(coded, atom_classes, colours, rows)
+    figure = _weights_figure(coded, classifier, colours, rows)
     _strip(figure, _UPPER, [0, 1], ["rgba(138,143,152,0.2)"])
     _strip(figure, _LOWER, np.linspace(0, 1, n_atoms + 1), [colours[target] for target in table])
     for atom, rank in zip(coded.members, (trace.ranks + 0.5) / n_atoms, strict=True):
         colour, place = colours[atom_classes[atom]], (atom + 0.5) / n_atoms
         first = atom == trace.first
-        _link(figure, (place, -0.12), (rank, _UPPER), colour, "solid" if first else "dot")
+        _link(figure, (place, -_STRIP), (rank, _UPPER), colour, "solid" if first else "dot")
         _marks(figure, [rank], max(1 / n_atoms, 0.005), _UPPER, colour)
         if first:
             _link(figure, (rank, _UPPER - _STRIP), (place, _LOWER), colour, "solid")
@@ -132,13 +136,10 @@ def min_hash_figure(
 
 
 def similarities_figure(
-    trace: BloomTrace,
-    medoid_classes: Integers,
-    names: Sequence[str],
-    colours: Sequence[str],
-    height: int = 200,
+    trace: BloomTrace, classifier: ConvCodeClassifier, colours: Sequence[str], height: int = 200
 ) -> go.Figure:
     """A bar for the Jaccard similarity to each medoid, class after class."""
+    medoid_classes, names = classifier.medoid_classes_, classifier.classes_.tolist()
     blocks = class_slices(medoid_classes)
     figure = new_figure(
         height + 40 * (len(names) > 8),
@@ -205,10 +206,11 @@ def _label(name: str, n_names: int) -> str:
 
 
 def _weights_figure(
-    coded: CodedFrame, atom_classes: Integers, colours: Sequence[str], rows: dict[float, str]
+    coded: CodedFrame, classifier: HashingClassifier, colours: Sequence[str], rows: dict[float, str]
 ) -> go.Figure:
     """Weights as stems over a strip of the atoms. The x axis runs from 0 to 1 for every row."""
-    labels = {0.45: "Convex<br>weights", -0.06: f"{len(atom_classes)} atoms"}
+    atom_classes, names = classifier.atom_classes_, classifier.classes_.tolist()
+    labels = {0.55: "Convex<br>weights", -_STRIP / 2: f"{len(atom_classes)} atoms"}
     labels |= {level - _STRIP / 2: text for level, text in rows.items()}
     figure = new_figure(
         225,
@@ -226,7 +228,14 @@ def _weights_figure(
     )
     n_atoms = len(atom_classes)
     edges = np.array([0, *(block.stop for block in class_slices(atom_classes))]) / n_atoms
-    _strip(figure, 0, edges, colours, 0.12)
+    _strip(figure, 0, edges, colours)
+    figure.add_scatter(
+        x=(edges[:-1] + edges[1:]) / 2,
+        y=np.full(len(names), -_STRIP / 2),
+        mode="text",
+        text=[plot_text(shortened(name, 130 // len(names))) for name in names],
+        textfont={"color": [ink_on(colour) for colour in colours], "size": 11},
+    )
     used = np.flatnonzero(coded.weights)
     heights, kept = coded.weights / coded.weights.max(), np.isin(used, coded.members)
     figure.add_bar(
@@ -253,11 +262,10 @@ def _strip(
     top: float,
     edges: Sequence[float] | Floats,
     colours: Sequence[str],
-    height: float = _STRIP,
 ) -> None:
     widths = np.diff(edges)
     marker = {"color": colours, "line_width": 0}
-    centres, heights = edges[:-1] + widths / 2, np.full(len(widths), -height)
+    centres, heights = edges[:-1] + widths / 2, np.full(len(widths), -_STRIP)
     figure.add_bar(x=centres, y=heights, base=top, width=widths, marker=marker)
 
 

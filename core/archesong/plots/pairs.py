@@ -56,6 +56,7 @@ def mapped_scene(
     width: float,
     chosen: int,
     colours: Sequence[str],
+    zoomed: bool = False,
 ) -> Scene:
     """The same for two recordings, on the map of their dataset's frames."""
     sets, pairs = matching.sets, matching.pairs(*compared, width)
@@ -70,7 +71,8 @@ def mapped_scene(
     virtual = sound_map.place(matching.virtual)
     marks = _pair_marks(matching, virtual, ends, pairs, chosen, colours, members)
     others = Dots(sound_map.positions, colour=NEUTRAL, size=3, opacity=0.25)
-    return Scene([others, *marks], view=view_of(sound_map.positions, 0.03))
+    own = np.vstack([virtual[chosen], *(member.points for member in members)])
+    return Scene([others, *marks], view=view_of(own if zoomed else sound_map.positions, 0.06))
 
 
 def choices_scene(matching: Matching, title: str) -> Scene:
@@ -111,7 +113,7 @@ def kernels_figure(
     figure = new_figure(
         height,
         bargap=0.2,
-        xaxis={"title": {"text": "Pair", "standoff": 4}, "fixedrange": True},
+        xaxis={"title": {"text": "Pair", "standoff": 10}, "fixedrange": True},
         yaxis={"title": "Base kernel", "range": [0, 1.04], "dtick": 0.5, "fixedrange": True},
     )
     figure.add_bar(
@@ -139,7 +141,7 @@ def gram_figure(
     stripe = 0.025 * size
     axis = {"showgrid": False, "constrain": "domain", "ticks": "", "tickfont_size": 12}
     figure = new_figure(
-        410,
+        385,
         xaxis=axis | {"showticklabels": False, "range": [-1.4 * stripe, size]},
         yaxis=axis
         | {
@@ -175,7 +177,11 @@ def contrast_figure(
     """The mean kernel within and between classes at each width, with a line at `width`."""
     figure = new_figure(
         height,
-        xaxis={"title": {"text": "Narrowness", "standoff": 4}, "type": "log", "dtick": 1},
+        xaxis={
+            "title": {"text": "δ: from wide to narrow", "standoff": 4},
+            "type": "log",
+            "dtick": 1,
+        },
         yaxis={"title": "Mean K", "range": [0, 1.02], "dtick": 0.5},
     )
     same, other = np.transpose(contrasts)

@@ -21,7 +21,7 @@ def moment_figure(
         clip, [Box(start, end, label=label, colour="#FFFFFF")], band=band, height=height
     )
     return figure.update_layout(
-        margin={"t": 4, "b": 0, "pad": 0},
+        margin={"l": 46, "t": 4, "b": 0, "pad": 0},
         xaxis={"title": None, "ticksuffix": " s"},
         yaxis_title_text="kHz",
     )
