@@ -13,6 +13,7 @@ from archesong.classifiers import (
 )
 from archesong.errors import SettingError
 from archesong.model.calibration import Calibration
+from archesong.model.comparisons import COMPARISON_FRONT_ENDS, COMPARISONS
 from archesong.parts import Setting
 from archesong.sound.front_ends import (
     FrontEnd,
@@ -27,6 +28,7 @@ FRONT_ENDS: dict[str, Callable[[], FrontEnd]] = {
     "mfcc": MfccFrontEnd,
     "warped-mfcc": WarpedMfccFrontEnd,
     "super-frames": SuperFrameFrontEnd,
+    **COMPARISON_FRONT_ENDS,
 }
 
 
@@ -120,6 +122,7 @@ METHODS: dict[str, Method] = {
             "super-frames",
             MinHashClassifier,
         ),
+        *(Method(*row, comparison_only=True) for row in COMPARISONS),
     )
 }
 
