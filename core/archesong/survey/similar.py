@@ -112,10 +112,8 @@ class CallSearch:
                 break
             template, middle = self.templates[by_mark[:, best].argmax()], float(times[best])
             half = template.seconds / 2
-            # One in the margin belongs to the next stretch, but still silences its own flanks.
-            if clip.start <= middle < clip.end:
-                bounds = max(middle - half, 0), min(middle + half, last)
-                moments.append((float(likeness[best]), *bounds, template.band))
+            bounds = max(middle - half, clip.offset), min(middle + half, last)
+            moments.append((float(likeness[best]), *bounds, template.band))
             likeness[abs(times - middle) < 2 * half + 2 * self._step] = 0
         return moments
 
@@ -149,7 +147,7 @@ def find_similar(
     progress(0, "Reading the marks")
     search = CallSearch(marks)
     stretches = spread_stretches(recordings, hours)
-    margin = max(template.seconds for template in search.templates) / 2
+    margin = max(template.seconds for template in search.templates)
     found = map_clips(search.best_moments, stretches, margin, stage(progress, 0, 1, "Searching"))
     is_known = overlaps_any([*marks, *known])
     suggestions = [
@@ -158,17 +156,25 @@ def find_similar(
         if not isinstance(moments, BadFileError)
         for likeness, start, end, band in moments
     ]
-    fresh = (suggestion for suggestion in suggestions if not is_known(suggestion.example))
-    return sorted(fresh, key=lambda suggestion: -suggestion.likeness)[:n_best]
+    best: list[Suggestion] = []
+    for suggestion in sorted(suggestions, key=lambda suggestion: -suggestion.likeness):
+        if len(best) == n_best:
+            break
+        # A call near the end of a stretch is found from both sides.
+        sound = suggestion.example
+        if not is_known(sound) and not overlaps_any(each.example for each in best)(sound):
+            best.append(suggestion)
+    return best
 
 
 def _likeness(template: _Template, cosines: Floats) -> Floats:
     slack = round(_SLACK * np.ptp(template.offsets))
     nearby = maximum_filter1d(cosines, 2 * slack + 1, axis=1)
     matches = _RIGID_SHARE * cosines + (1 - _RIGID_SHARE) * nearby
-    length = cosines.shape[1]
-    places = np.clip(np.arange(length) + template.offsets[:, None], 0, length - 1)
-    return template.weights @ np.take_along_axis(matches, places, axis=1)
+    # A patch that falls off an end matches nothing.
+    length, reach = cosines.shape[1], abs(template.offsets).max()
+    places = reach + np.arange(length) + template.offsets[:, None]
+    return template.weights @ np.take_along_axis(np.pad(matches, ((0,), (reach,))), places, axis=1)
 
 
 def _shortened(mark: Example) -> Example:
