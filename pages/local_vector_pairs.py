@@ -12,6 +12,6 @@ with lesson_page(
     "how a short call can be compared with a long one. It is also why one stray sound near an atom "
     "can matter.",
 ) as lesson:
-    from pages.widgets.pairs import PARTS
+    from pages.widgets.pairs import show_part
 
-    lesson.show(PARTS)
+    show_part(lesson)

@@ -12,6 +12,6 @@ with lesson_page(
     "sound. Atoms fitted in feature space are chosen to rebuild all 390 values, wherever the map "
     "then puts them. A classifier uses only those.",
 ) as lesson:
-    from pages.widgets.sound_map import PARTS, show_part
+    from pages.widgets.sound_map import show_part
 
-    show_part(lesson, lesson.claims(PARTS))
+    show_part(lesson)

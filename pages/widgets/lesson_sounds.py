@@ -1,7 +1,7 @@
 """The current dataset on the teaching pages: its sample, its map, and hearing its frames."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import plotly.graph_objects as go
@@ -10,7 +10,13 @@ import streamlit as st
 from archesong.datasets import Dataset
 from archesong.lessons.listening import faded
 from archesong.lessons.sound_map import SoundMap, map_frames
-from archesong.lessons.sound_sample import MOST_FRAMES_AN_EXAMPLE, SoundSample, mfcc_sample
+from archesong.lessons.sound_sample import (
+    MOST_CLASSES,
+    MOST_FRAMES_AN_EXAMPLE,
+    SoundSample,
+    class_groups,
+    mfcc_sample,
+)
 from archesong.plots.sound_map import colours_of
 from archesong.plots.theme import shortened
 from archesong.progress import Progress
@@ -27,7 +33,7 @@ from pages.widgets.url_settings import write
 Result = TypeVar("Result")
 
 # Settings that name a part of one dataset, and mean nothing in another.
-_OF_ONE_DATASET = ("data", "class", "pick", "a", "b", "call", "frame")
+_OF_ONE_DATASET = ("data", "classes", "class", "pick", "a", "b", "call", "frame")
 
 remembered = lru_cache(maxsize=16)
 """For quick work on samples and maps, which are known by their identity and never change."""
@@ -49,12 +55,34 @@ class Sounds:
             st.rerun()
         self.dataset: Dataset = open_dataset(self._entry)
         self.name = plain(self._entry.name)
+        self._lesson = lesson
+        self._classes: tuple[str, ...] = ()
+
+    def choose_classes(self) -> None:
+        """Many classes make confetti of a map, so `frames` then takes a few at a time."""
+        if len(groups := class_groups(self.dataset)) == 1:
+            return
+        titles = {
+            number: f"{shortened(group[0], 12)} to {shortened(group[-1], 12)}"
+            for number, group in enumerate(groups, 1)
+        }
+        many = len(self.dataset.classes) > MOST_CLASSES
+        titles[0] = f"The {MOST_CLASSES} largest classes" if many else "All classes together"
+        number = self._lesson.select(
+            "Classes shown",
+            "classes",
+            titles,
+            clears=("class", "pick", "a", "b"),
+            label_visibility="collapsed",
+            width=250,
+        )
+        self._classes = groups[number - 1] if number else ()
 
     def compute(
         self, title: str, work: Callable[[Progress], Result], *settings: object
     ) -> Result | None:
         """`work` in the background, once for this dataset and `settings`. None until it ends."""
-        name = f"{title} {self._entry.key} {self.dataset.id} {settings}"
+        name = f"{title} {self._entry.key} {self.dataset.id} {self._classes} {settings}"
         shared = self._entry.read_only
         workspace = current_workspace()
         # Work for settings that the reader has left would hold up the work that they want.
@@ -69,7 +97,8 @@ class Sounds:
         return in_background(name, work, title, shared=shared)
 
     def frames(self) -> SoundSample | None:
-        return self.compute("Describing the recordings", lambda p: mfcc_sample(self.dataset, p))
+        work = partial(mfcc_sample, self.dataset, self._classes)
+        return self.compute("Describing the recordings", work)
 
     def mapped(self, perplexity: int = 30, seed: int = 0) -> tuple[SoundSample, SoundMap] | None:
         if not (sample := self.frames()):

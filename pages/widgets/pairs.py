@@ -41,6 +41,12 @@ from pages.widgets.lesson_sounds import (
 )
 from pages.widgets.point_editor import edited, point_editor
 
+_PARTS = {
+    "pairs": "Each atom picks a pair",
+    "edges": "Archetypes pick the edges",
+    "recordings": "Two recordings",
+    "gram": "Classes become blocks",
+}
 _LAYERS = {CENTRES: "Cluster centres", 1: "Archetypes", 2: "Layer 2", 3: "Layer 3", 6: "Layer 6"}
 _WIDTHS = (0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0)
 _KERNEL = r"K(A,B) = \frac{1}{Q}\sum_{j=1}^{Q} e^{-\delta\,\lVert a_j - b_j\rVert^2}"
@@ -144,8 +150,7 @@ def _edges(lesson: Lesson) -> None:
         download_atoms(dict(zip(titles.values(), (m.virtual for m in matchings), strict=True)))
 
 
-def _recordings(lesson: Lesson) -> None:
-    sounds = Sounds(lesson)
+def _recordings(lesson: Lesson, sounds: Sounds) -> None:
     if not (found := sounds.mapped()):
         return
     sample, sound_map = found
@@ -182,7 +187,8 @@ def _recordings(lesson: Lesson) -> None:
     st.markdown(
         "Every class's atoms take part, each choosing one moment of A and one of B. Ticks on the "
         "spectrograms mark all the choices, in the colour of the atom's class. Click a diamond or "
-        "a bar to hear its pair; then make B a recording of another class and watch K. "
+        "a bar to hear its pair; then make B a recording of A's class and watch K. "
+        "An atom chooses even where nothing resembles it, and then often takes a quiet moment. "
         "Base kernels are measured between the features: lengths on the map are only a guide."
     )
     _download(matching)
@@ -201,16 +207,16 @@ def _contrasts(matching: Matching) -> list[Contrast]:
     return [contrast(matching.gram(width), matching.sets.targets) for width in _WIDTHS]
 
 
-def _gram(lesson: Lesson) -> None:
+def _gram(lesson: Lesson, sounds: Sounds | None) -> None:
     with st.container(horizontal=True, gap="medium"):
         sources = {**SHAPES, _RECORDINGS: "The current dataset"}
         source = lesson.select("Sets", "set", sources, width=190)
         n_atoms, layer = _virtual(lesson, 4)
         width = _width(lesson)
     sets: LabelledSets
-    if source != _RECORDINGS:
+    if sounds is None:
         sets, colours, statement = _plane_sets(source), list(PALETTE), ""
-    elif sample := (sounds := Sounds(lesson)).frames():
+    elif sample := sounds.frames():
         sets, colours, statement = sample.frames, class_colours_of(sample), sounds.statement(sample)
     else:
         return
@@ -239,9 +245,15 @@ def _gram(lesson: Lesson) -> None:
     st.caption(statement)
 
 
-PARTS = {
-    "pairs": ("Each atom picks a pair", _pairs),
-    "edges": ("Archetypes pick the edges", _edges),
-    "recordings": ("Two recordings", _recordings),
-    "gram": ("Classes become blocks", _gram),
-}
+def show_part(lesson: Lesson) -> None:
+    with st.container(horizontal=True):
+        part, sounds = lesson.claims(_PARTS), None
+        if part == "recordings" or (part == "gram" and lesson.text("set") == _RECORDINGS):
+            sounds = Sounds(lesson)
+            sounds.choose_classes()
+    if part == "gram":
+        _gram(lesson, sounds)
+    elif sounds:
+        _recordings(lesson, sounds)
+    else:
+        (_pairs if part == "pairs" else _edges)(lesson)

@@ -16,9 +16,9 @@ from archesong.lessons.sound_map import (
     neighbours,
 )
 from archesong.lessons.sound_sample import SoundSample
-from archesong.plots.patches import SHOWN_PATCHES, blend_picture, moment_figure
+from archesong.plots.patches import SHOWN_PATCHES, band_of, blend_picture, moment_figure
 from archesong.plots.sound_map import class_scene, map_scene
-from archesong.sound.clip import Clip
+from archesong.sound.clip import Band, Clip
 from pages.widgets.lesson import Lesson, download_atoms, show_figure
 from pages.widgets.lesson_sounds import (
     Sounds,
@@ -31,7 +31,7 @@ from pages.widgets.point_editor import point_editor
 from pages.widgets.sound import play
 from pages.widgets.text import counted, plain
 
-PARTS = {
+_PARTS = {
     "listen": "Alike sounds lie together",
     "edges": "The map's edge is not the sound's",
     "gallery": "An atom is a blend of moments",
@@ -48,8 +48,11 @@ class _Card(NamedTuple):
     weights: list[float]
 
 
-def show_part(lesson: Lesson, part: str) -> None:
-    sounds, body = Sounds(lesson), st.container()
+def show_part(lesson: Lesson) -> None:
+    with st.container(horizontal=True):
+        part, sounds = lesson.claims(_PARTS), Sounds(lesson)
+        sounds.choose_classes()
+    body = st.container()
     with st.expander("The map's own settings"):
         left, right = st.columns(2)
         with left:
@@ -162,7 +165,9 @@ def _show_frame(sample: SoundSample, frame: int, *, autoplay: bool) -> None:
     number = sample.frames.owners[frame]
     clip, (start, end) = sample.recording(number), sample.interval(frame)
     st.markdown(f"**{plain(example_title(sample, number))}**")
-    show_figure(moment_figure(clip, start, end, sample.front_end.band_, 220), "frame")
+    show_figure(
+        moment_figure(clip, start, end, band_of([clip], sample.front_end.band_), 220), "frame"
+    )
     st.caption(f"The marked moment, at {start:.2f} s, and then the whole example:")
     play_frame(sample, frame, autoplay=autoplay)
     play(clip)
@@ -202,24 +207,27 @@ def _edges(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int) 
 @remembered
 def _cards(
     sample: SoundSample, sound_map: SoundMap, atoms: MappedAtoms, target: int
-) -> list[_Card]:
+) -> tuple[list[_Card], Band]:
     own = np.flatnonzero(atoms.mixes.classes == target).tolist()
     mixes = [(sound_map.rows[rows].tolist(), w) for rows, w in map(atoms.mixes.ingredients, own)]
-    return [
+    heard = {sample.frames.owners[rows[0]] for rows, _ in mixes}
+    band = band_of(map(sample.recording, heard), sample.front_end.band_)
+    cards = [
         _Card(
-            blend_picture(blend, sample.front_end.band_, class_colours_of(sample)[target]),
+            blend_picture(blend, band, class_colours_of(sample)[target]),
             in_turn(blend.clips[:SHOWN_PATCHES]),
             blend.weights.tolist(),
         )
         for blend in blends(sample, mixes)
     ]
+    return cards, band
 
 
 def _gallery(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int) -> None:
     with st.container(horizontal=True, gap="medium"):
         target, n_atoms, layer = _controls(lesson, sample, 8, one_class=True)
     atoms = _layers(sound_map, "features", n_atoms, seed)[layer]
-    cards = _cards(sample, sound_map, atoms, target)
+    cards, band = _cards(sample, sound_map, atoms, target)
     for number, card in enumerate(cards):
         if number % 4 == 0:
             columns = st.columns(4)
@@ -229,7 +237,7 @@ def _gallery(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int
             st.markdown(f"**{number + 1}** :gray[{heaviest}{f' +{more} more' * (more > 0)}]")
             st.image(card.picture, width="stretch", output_format="PNG", alt=f"Atom {number + 1}")
             play(card.sound)
-    low, high = (frequency / 1000 for frequency in sample.front_end.band_)
+    low, high = (frequency / 1000 for frequency in band)
     st.markdown(
         "An atom is never invented: it is a convex mix of real frames, and so it can be heard. "
         f"Each card shows an atom's heaviest frames ({low:.1f} to {high:.1f} kHz) and plays them "

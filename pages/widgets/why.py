@@ -8,7 +8,7 @@ import streamlit as st
 from archesong.datasets import Example
 from archesong.labels import UNKNOWN
 from archesong.lessons.listening import faded
-from archesong.plots.patches import moment_figure
+from archesong.plots.patches import band_of, moment_figure
 from archesong.plots.theme import shortened
 from archesong.progress import Progress
 from archesong.samples import SAMPLE_DATA
@@ -68,7 +68,9 @@ def _explain(model: Entry, file: Path, label: str, progress: Progress) -> _Expla
     opened = open_model(model, progress)
     matches = opened.explain(Example(file), label, _MOMENTS)
     moments = [Example(file, start=m.start, end=m.end).read(_margin(m)) for m in matches]
-    return _Explanation(matches, moments, opened.front_end.band_)
+    sources = [match.source.excerpt for match in matches if match.source.excerpt]
+    band = band_of(moments + sources, opened.front_end.band_)
+    return _Explanation(matches, moments, band)
 
 
 def _margin(match: "Match") -> float:

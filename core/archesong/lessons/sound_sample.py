@@ -1,5 +1,6 @@
 """A part of a dataset that is small enough to play with, as frames that can be heard again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,8 @@ MOST_EXAMPLES = 200
 MOST_EXAMPLES_A_CLASS = 20
 MOST_FRAMES_AN_EXAMPLE = 120
 LONGEST_SECONDS = 20
+
+_COLOURS, _GROUP_SIZE = 10, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +77,18 @@ def _part(some: int, whole: int) -> str:
     return f"all {whole:,}" if some == whole else f"{some:,} of the {whole:,}"
 
 
-def sample_examples(dataset: Dataset) -> Dataset:
-    """Labelled examples of the largest classes, class after class, from all over each class."""
+def class_groups(dataset: Dataset) -> list[tuple[str, ...]]:
+    """The classes in groups of about one size, each few enough to tell apart by colour."""
+    n_groups = 1 if len(dataset.classes) <= _COLOURS else -(-len(dataset.classes) // _GROUP_SIZE)
+    return [tuple(group.tolist()) for group in np.array_split(dataset.classes, n_groups)]
+
+
+def sample_examples(dataset: Dataset, classes: Collection[str] = ()) -> Dataset:
+    """Examples from all over each of `classes`, or else of the largest classes, class by class."""
     labelled = dataset.labelled
     labels = np.array([example.label for example in labelled.examples])
-    names, counts = np.unique(labels, return_counts=True)
+    wanted = labels[np.isin(labels, list(classes))] if classes else labels
+    names, counts = np.unique(wanted, return_counts=True)
     if len(names) < 2:
         raise ArchesongError(
             "This lesson needs labelled examples of at least two classes. "
@@ -116,9 +126,11 @@ def describe_examples(
     return SoundSample(dataset, kept, front_end, frames, times, views[0].span)
 
 
-def mfcc_sample(dataset: Dataset, progress: Progress = silent) -> SoundSample:
+def mfcc_sample(
+    dataset: Dataset, classes: Collection[str] = (), progress: Progress = silent
+) -> SoundSample:
     """A sample of a dataset as the standardised MFCC frames that AA-IMK and DAA-IMK compare."""
-    examples, store = sample_examples(dataset).examples, SoundStore()
+    examples, store = sample_examples(dataset, classes).examples, SoundStore()
     front_end = fit_front_end(MfccFrontEnd(), examples, store, stage(progress, 0, 0.5))
     sample = describe_examples(dataset, examples, front_end, store, stage(progress, 0.5, 1))
     return replace(sample, frames=sample.frames.standardised())

@@ -12,7 +12,7 @@ from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.classifiers.dictionaries import class_slices
 from archesong.lessons.hash_trace import BloomTrace, CodedFrame, MinHashTrace, Sweep, winners
 from archesong.lessons.sound_sample import SoundSample
-from archesong.plots.patches import moment_figure
+from archesong.plots.patches import band_of, moment_figure
 from archesong.plots.spectrogram import SHADES
 from archesong.plots.theme import NEUTRAL, ORDERED, ink_on, new_figure, plot_text, shortened
 
@@ -26,7 +26,8 @@ def votes_figure(
 ) -> go.Figure:
     """The recording of `frame`, with each frame's vote as a dot of its class's colour."""
     number, names = sample.frames.owners[frame], sample.frames.classes
-    clip, band = sample.recording(number), sample.front_end.band_
+    clip = sample.recording(number)
+    band = band_of([clip], sample.front_end.band_)
     figure = moment_figure(clip, *sample.interval(frame), band, height)
     low, high = figure.layout.yaxis.range
     chosen = [winners(vote) for vote in votes]
@@ -62,7 +63,7 @@ def super_frame_figure(
     ).update_annotations(font_size=13)
     figure.add_heatmap(
         y=np.linspace(0, sample.front_end.rate_ / 2000, len(spectra)),
-        z=np.sqrt(spectra),
+        z=np.log(spectra + 1e-3 * spectra.max() + 1e-12),
         colorscale=[f"rgb({red},{green},{blue})" for red, green, blue in SHADES],
         showscale=False,
         hoverinfo="skip",
@@ -179,7 +180,7 @@ def sweep_figure(sweep: Sweep, measure: str, set_size: int, n_bits: int) -> go.F
             "tickangle": 0,
             "tickfont_size": 11,
         },
-        yaxis={"range": [-0.03, 1.05], "tickformat": ".0%", "hoverformat": ".1%"},
+        yaxis={"rangemode": "tozero", "tickformat": ".0%", "hoverformat": ".1%"},
         legend_title={"text": "Set size", "side": "left"},
     )
     for (size, outcomes), colour in zip(sweep.conv_codes.items(), ORDERED, strict=False):

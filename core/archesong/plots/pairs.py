@@ -11,7 +11,7 @@ from archesong.lessons.labelled_sets import LabelledSets
 from archesong.lessons.pairs import Contrast, Matching, Pairs
 from archesong.lessons.sound_map import SoundMap
 from archesong.lessons.sound_sample import SoundSample
-from archesong.plots.patches import moment_figure
+from archesong.plots.patches import band_of, moment_figure
 from archesong.plots.scene import INK, Dots, Mark, Scene, Segments, view_of
 from archesong.plots.sound_map import class_diamonds, ring
 from archesong.plots.theme import NEUTRAL, PALETTE, equal_axes, new_figure, plot_text, shortened
@@ -91,7 +91,7 @@ def marked_spectrogram(
 ) -> go.Figure:
     """One recording, with a tick at each of `frames` and a box around the `chosen` one of them."""
     clip = sample.recording(sample.frames.owners[frames[0]])
-    interval, band = sample.interval(frames[chosen]), sample.front_end.band_
+    interval, band = sample.interval(frames[chosen]), band_of([clip], sample.front_end.band_)
     figure = moment_figure(clip, *interval, band, 125, f"Pair {chosen + 1}")
     low, high = figure.layout.yaxis.range
     return figure.add_scatter(

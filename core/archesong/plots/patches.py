@@ -1,16 +1,25 @@
 """Small spectrograms: a moment in its recording, and the patches that make an atom."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
 from archesong.lessons.listening import Blend
-from archesong.plots.spectrogram import Box, spectrogram, spectrogram_figure
+from archesong.plots.spectrogram import Box, shown_band, spectrogram, spectrogram_figure
 from archesong.sound.clip import Band, Clip
 
 SHOWN_PATCHES = 3
 
 _WIDTH, _HEIGHT, _GAP, _BAR = 96, 190, 6, 12
+
+
+def band_of(clips: Iterable[Clip], analysed: Band) -> Band:
+    """The part of the `analysed` band that these sounds need: less for a pigeon than a wren."""
+    low, high = analysed
+    top = min(max((shown_band(clip)[1] for clip in clips), default=high), high)
+    return low, top if top > 2 * low else high
 
 
 def moment_figure(
