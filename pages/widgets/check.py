@@ -60,7 +60,7 @@ def _show_answer(evaluation: Evaluation, model: Entry) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.header(words.headline(outcome), anchor=False)
             download_report(evaluation, model.name)
-        st.markdown(plain(f"{words.expectation(outcome)} {words.weak_spots(outcome)}"))
+        st.markdown(f"{plain(words.expectation(outcome))}  \n{plain(words.weak_spots(outcome))}")
     show_cautions(evaluation)
     if changed := changed_labels(outcome, dataset_of(current_workspace(), model)):
         st.info(f"{changed} Train again to learn from the change.", icon=":material/edit:")
@@ -70,7 +70,10 @@ def _show_answer(evaluation: Evaluation, model: Entry) -> None:
             + plain(words.how_split(evaluation.plan))
             + " Another site, season or recorder can be harder."
         )
-        rows = tables.metrics_table(evaluation)[0] | tables.comparison_table(evaluation)[0]
-        show_table([rows], "All the figures")
-        st.caption("Brackets hold 95% intervals over recordings or groups.")
+        show_table(tables.metrics_table(evaluation), "Every measure")
+        st.caption(
+            "Brackets hold 95% intervals over recordings or groups. Once decoded, the examples "
+            f"took {words.duration(outcome.train_seconds)} to learn from, and a clip took "
+            f"{words.duration(outcome.classify_seconds)} to classify."
+        )
         link("compare", "Compare it with other methods")

@@ -5,14 +5,14 @@ import streamlit as st
 from archesong.evaluation import METRICS, Evaluation, tables, words
 from archesong.model import METHODS
 from archesong.plots.comparison import curves_figure, differences_figure, folds_figure
-from archesong.workspace import Entry
+from archesong.workspace import SAMPLE_DATASET, Entry
 from archesong.workspace.evaluations import dataset_of, start_training
 from archesong.workspace.shelf import MAX_NAME_LENGTH
 from pages.widgets.frame import chooser, guarded
 from pages.widgets.mistakes import changed_labels
 from pages.widgets.navigation import PAGES
 from pages.widgets.report import download_report, show_cautions, show_details, stored_evaluation
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_dataset, current_workspace
 from pages.widgets.sound import show_figure
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
@@ -21,6 +21,9 @@ from pages.widgets.text import plain
 @guarded()
 def show_comparison(entry: Entry) -> None:
     workspace = current_workspace()
+    if len(workspace.evaluations.entries()) == 1 and current_dataset() != SAMPLE_DATASET:
+        st.caption("Results appear here, and are kept. For an example, choose the sample calls.")
+        return
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         chooser("Result", workspace.evaluations)
@@ -47,13 +50,15 @@ def show_comparison(entry: Entry) -> None:
             show_table(tables.trials_table(evaluation), "The settings that were tried")
 
     methods = tables.ranked(evaluation, "accuracy")
-    name = st.selectbox(
-        "Look closer at",
-        methods,
-        format_func=lambda name: methods[name].candidate.title,
-        width=360,
-        key=f"closer-{entry.key}",
-    )
+    name = next(iter(methods))
+    if len(methods) > 1:
+        name = st.selectbox(
+            "Look closer at",
+            methods,
+            format_func=lambda name: methods[name].candidate.title,
+            width=360,
+            key=f"closer-{entry.key}",
+        )
     if changed := changed_labels(methods[name], dataset):
         st.info(f"{changed} Run again to see the effect.", icon=":material/edit:")
     show_details(methods[name], entry)
@@ -64,6 +69,8 @@ def _figures(evaluation: Evaluation, metric: str) -> None:
         show_figure(curves_figure(evaluation, metric), key="curves", alt="A curve a method")
         return
     several = len(evaluation.methods) > 1
+    if not several and not evaluation.grouped:
+        return
     columns = st.columns(1 + several, gap="medium")
     with columns[0]:
         show_figure(folds_figure(evaluation, metric), key="folds", alt="Box plots of the folds")

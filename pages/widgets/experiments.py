@@ -9,7 +9,7 @@ from archesong.cli.terminal import parse_settings
 from archesong.evaluation import PAPERS_METHOD, Protocol, evaluate, search, vary
 from archesong.evaluation.experiments import USUAL_VALUES
 from archesong.evaluation.protocol import LIMITS
-from archesong.evaluation.searching import SEARCHED
+from archesong.evaluation.searching import SEARCHED, search_protocol
 from archesong.model import FRONT_ENDS, METHODS
 from archesong.workspace import Entry
 from archesong.workspace.datasets import open_dataset
@@ -51,6 +51,12 @@ _SPLITS = {
     "table": "The table's own splits",
     _SEPARATE: "A separate test set",
 }
+_SHARES = {
+    "n_folds": ("Folds", "All"),
+    "train_share": ("Training share", "The rest"),
+    "validation_share": ("Validation share", "0"),
+    "examples_per_class": ("Examples a class", "All"),
+}
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -70,7 +76,7 @@ def experiment_form(dataset: Entry) -> None:
             busy = bool(job and job.running)
             pressed = st.button("Run", type="primary", width=120, disabled=busy or not methods)
         with st.expander("Split and settings", icon=":material/tune:", type="compact"):
-            options = _split(dataset) | _settings()
+            options = _split(dataset, searching=title == _SEARCH) | _settings()
         if pressed:
             if title == _SEARCH:
                 experiment = partial(search, method=methods[0])
@@ -116,7 +122,7 @@ def _values(varied: str) -> list[str]:
     return str(typed).replace(",", " ").split()
 
 
-def _split(dataset: Entry) -> dict[str, Any]:
+def _split(dataset: Entry, searching: bool) -> dict[str, Any]:
     others = {e.key: e for e in current_workspace().datasets.entries() if e != dataset}
     absent = {"table": not open_dataset(dataset).splits, _SEPARATE: not others}
     first, *columns = st.columns([2, 1, 1, 1, 1], vertical_alignment="bottom")
@@ -129,11 +135,10 @@ def _split(dataset: Entry) -> dict[str, Any]:
         **_KEPT,
     )
     unused = {"table": ["train_share"], _SEPARATE: ["n_folds", "train_share"]}.get(split, [])
-    usual = Protocol("table" if split == _SEPARATE else split).settled()
-    titles = {"n_folds": "Folds", "train_share": "Training share"}
-    titles |= {"validation_share": "Validation share", "examples_per_class": "Examples a class"}
+    usual = Protocol("table" if split == _SEPARATE else split)
+    usual = (search_protocol(usual) if searching else usual).settled()
     given = {}
-    for column, (name, title) in zip(columns, titles.items(), strict=True):
+    for column, (name, (title, if_empty)) in zip(columns, _SHARES.items(), strict=True):
         if name not in unused:
             limit, value = LIMITS[name], getattr(usual, name)
             given[name] = column.number_input(
@@ -141,7 +146,7 @@ def _split(dataset: Entry) -> dict[str, Any]:
                 limit.kind(limit.low),
                 limit.kind(limit.high),
                 None,
-                placeholder=f"{value:.2g}" if value else "Usual",
+                placeholder=f"{value:.2g}" if value else if_empty,
                 help=limit.help,
                 key=f"split-{name}",
                 **_KEPT,

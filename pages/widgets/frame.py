@@ -28,7 +28,7 @@ def page(name: str, subtitle: str = "", *, title: str = "") -> Iterator[DeltaGen
         initial_sidebar_state=250,
     )
     with guarded():
-        _adopt_finished_work()
+        adopt_finished_work()
         _sidebar()
         row = st.container(horizontal=True, vertical_alignment="center")
         with row.container(gap=None):
@@ -76,11 +76,14 @@ def next_step(name: str, why: str = "") -> None:
             st.markdown(f":gray[{why}]")
 
 
-def _adopt_finished_work() -> None:
+def adopt_finished_work() -> bool:
     """What a job has just stored becomes current, on whichever page the user then is."""
+    adopted = False
     for job in current_workspace().jobs:
         if job.state == "done" and isinstance(job.result, Entry) and job.claim():
             use(job.result)
+            adopted = True
+    return adopted
 
 
 def _sidebar() -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from archesong.progress import Progress
 from archesong.workspace import Job
-from pages.widgets.frame import show_error
+from pages.widgets.frame import adopt_finished_work, show_error
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
@@ -27,6 +27,9 @@ def show_job(job: Job[Any] | None, *, can_cancel: bool = True) -> bool:
         show_error(job.error)
     elif job.state == "cancelled":
         st.info(f"Cancelled: {plain(job.title)}", icon=":material/cancel:")
+    elif adopt_finished_work():
+        # It ended while this page was being drawn.
+        st.rerun()
     else:
         return True
     return False

@@ -89,7 +89,7 @@ def _stepper(clips: Sequence[Judged], key: str) -> int:
 def _show_clip(clip: Judged, outcome: Outcome, dataset: Entry | None, key: str) -> None:
     example = clip.example
     colour = class_colours(outcome.plan.classes)[str(example.label)]
-    show_example(example, colour, key=f"sound-{key}", height=210)
+    show_example(example, colour, key=f"sound-{key}", height=230)
     said = f"Taken for **{plain(clip.answer)}** with {plain(percent(clip.confidence))} confidence"
     own = f"; its label got {plain(percent(clip.label_confidence))}."
     st.markdown(said + ("." if clip.answer == example.label else own))

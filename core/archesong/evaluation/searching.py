@@ -55,7 +55,7 @@ def search(
     ]
     if not changes:
         raise SettingError(f"{start.method} has none of the settings {', '.join(SEARCHED)}")
-    protocol = _for_search(protocol or Protocol(), has_test_set=test is not None)
+    protocol = search_protocol(protocol or Protocol(), has_test_set=test is not None)
     runner, plan = prepare(dataset, [start], protocol, test, seed, stage(progress, 0, PREPARING))
     if not len(plan.validation):
         raise ArchesongError(
@@ -92,7 +92,8 @@ def search(
     return evaluation
 
 
-def _for_search(protocol: Protocol, has_test_set: bool) -> Protocol:
+def search_protocol(protocol: Protocol, has_test_set: bool = False) -> Protocol:
+    """`protocol`, with a search's usual values: more rows to validate on, and fewer folds."""
     if protocol.validation_share is None and protocol.split != "by-call":
         protocol = replace(protocol, validation_share=_VALIDATION_SHARE)
     if protocol.n_folds is None and protocol.split == "grouped" and not has_test_set:

@@ -12,7 +12,7 @@ from archesong.evaluation.metrics import METRICS
 from archesong.evaluation.outcomes import Judged, Outcome
 from archesong.evaluation.results import Evaluation
 from archesong.evaluation.splits import Plan
-from archesong.evaluation.words import duration, percent_range, points_range
+from archesong.evaluation.words import duration, percent_range, points_range, whole_percent
 
 Table = list[dict[str, str]]
 
@@ -36,7 +36,7 @@ def comparison_table(evaluation: Evaluation, metric: str = "accuracy") -> Table:
         if unfinished:
             row["Folds"] = f"{len(outcome.runs)} of {n_folds}"
         row["To train"] = duration(outcome.train_seconds)
-        row["A clip"] = duration(outcome.classify_seconds)
+        row["To classify"] = f"{duration(outcome.classify_seconds)} a clip"
         rows.append(row)
     return rows
 
@@ -76,7 +76,7 @@ def clips_table(plan: Plan, clips: Iterable[Judged]) -> Table:
             "Recording": place_of(clip.example, folder),
             "Label": str(clip.example.label),
             "Taken for": clip.answer,
-            "Confidence": f"{clip.confidence:.0%}",
+            "Confidence": whole_percent(clip.confidence),
         }
         for clip in clips
     ]

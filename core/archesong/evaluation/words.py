@@ -19,7 +19,7 @@ VARIED_TITLES = {
 
 READING_THE_TABLE = (
     "Brackets hold 95% intervals over recordings or groups. Differences are in points, on the same "
-    "clips. Times leave out decoding; a clip's time is from audio to answer."
+    "clips. Times leave out decoding."
 )
 SUSPECTS = (
     "Models that had not heard these clips took them firmly for another class. "
@@ -28,6 +28,11 @@ SUSPECTS = (
 
 _MOST_NAMED = 8
 _FEW_GROUPS = 10
+
+
+def whole_percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    return f"{min(max(share, 0.01), 0.99) if 1e-9 < share < 1 - 1e-9 else share:.0%}"
 
 
 def percent_range(interval: Interval) -> str:
@@ -52,7 +57,7 @@ def headline(outcome: Outcome) -> str:
     """The first answer: how often it is right."""
     accuracy = outcome.metric("accuracy")
     heard = "on calls from familiar recordings" if outcome.plan.leak else "on new recordings"
-    return f"Right {_whole_percent(accuracy.value)} of the time {heard}"
+    return f"Right {whole_percent(accuracy.value)} of the time {heard}"
 
 
 def expectation(outcome: Outcome) -> str:
@@ -127,7 +132,7 @@ def cautions(evaluation: Evaluation) -> list[str]:
         found.append("It was stopped early. The figures are those of the folds that had finished.")
     if plan.leak:
         found.append(
-            f"This split is not grouped: {_whole_percent(plan.leak)} of the test examples share a "
+            f"This split is not grouped: {whole_percent(plan.leak)} of the test examples share a "
             "recording, a group or their audio with a training example. A method can score by "
             "recognising the recording, so expect less on new ones."
         )
@@ -181,12 +186,8 @@ def _search_result(evaluation: Evaluation) -> str:
     )
 
 
-def _whole_percent(share: float) -> str:
-    """Never rounded to none or to all."""
-    return f"{min(max(share, 0.01), 0.99) if 1e-9 < share < 1 - 1e-9 else share:.0%}"
-
-
 def _named(names: Iterable[str]) -> str:
     listed = list(names)
     more = len(listed) - _MOST_NAMED
-    return ", ".join(listed[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    between = "; " if any("," in name for name in listed) else ", "
+    return between.join(listed[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

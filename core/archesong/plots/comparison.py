@@ -19,7 +19,8 @@ def folds_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure:
     names = list(ranked(evaluation, metric))
     figure = _a_row_a_method(evaluation, names, f"{METRICS[metric]} of each fold")
     figure.update_layout(xaxis_tickformat=".0%", showlegend=bool(evaluation.grouped))
-    series = [(evaluation, "By call", PALETTE[0], 0.0)]
+    lowest = 1.0
+    series = [(evaluation, "Folds", PALETTE[0], 0.0)]
     if evaluation.grouped:
         series = [
             (evaluation, "Split by call", PALETTE[1], -0.2),
@@ -33,6 +34,7 @@ def folds_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure:
             for fold, value in outcome.by_fold(metric).items()
         ]
         rows, values, texts = zip(*points, strict=True)
+        lowest = min(lowest, *values)
         figure.add_box(
             x=values,
             y=rows,
@@ -48,7 +50,8 @@ def folds_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure:
             hoveron="points",
             hoverinfo="text",
         )
-    return figure
+    # Left to itself, Plotly spreads folds that are all perfect over 0 to 200%.
+    return figure.update_xaxes(range=[0.9, 1.01]) if lowest > 0.95 else figure
 
 
 def differences_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure:
@@ -114,8 +117,8 @@ def curves_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure
 def _a_row_a_method(evaluation: Evaluation, names: Sequence[str], title: str) -> go.Figure:
     titles = [plot_text(shortened(evaluation.methods[name].candidate.title)) for name in names]
     return new_figure(
-        90 + len(names) * (46 if evaluation.grouped else 34),
-        margin_t=30,
+        100 + len(names) * (46 if evaluation.grouped else 34),
+        margin_t=40,
         xaxis={"title": title, "showgrid": True, "fixedrange": True},
         yaxis={
             "tickvals": list(range(len(names))),

@@ -8,8 +8,9 @@ from archesong.evaluation import Outcome
 from archesong.plots.theme import NEUTRAL, PALETTE, class_colours, new_figure, plot_text, shortened
 
 RIGHT, WRONG = PALETTE[0], PALETTE[3]
+_CHOSEN = "#6B7280"
 
-_MOST_CLASSES_WITH_COUNTS = 26
+_MOST_CLASSES_WITH_COUNTS = 24
 _MOST_CURVE_POINTS = 150
 
 
@@ -20,7 +21,7 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
     """
     names, counts = outcome.plan.classes, outcome.confusion
     size = len(names)
-    cell = int(np.clip(400 / size, 12, 56))
+    cell = int(np.clip(320 / size, 13, 64))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ticks = [plot_text(shortened(name, 22)) for name in names]
     # Classes are numbered, or Plotly would read a class called 007 as a number.
@@ -30,13 +31,13 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
         "tickfont": {"size": min(12, cell - 3)},
         "showgrid": False,
         "fixedrange": True,
-        "constrain": "domain",
     }
     longest = max(len(shortened(name, 22)) for name in names)
     figure = new_figure(
         cell * size + 60 + 5 * longest,
-        xaxis=axis | {"title": "Taken for", "range": [-0.5, size - 0.5], "tickangle": -45},
-        yaxis=axis | {"title": "Label", "range": [size - 0.5, -0.5], "scaleanchor": "x"},
+        width=cell * size + 70 + 7 * longest,
+        xaxis=axis | {"title": "Taken for", "range": [-0.55, size - 0.45], "tickangle": -45},
+        yaxis=axis | {"title": "Label", "range": [size - 0.45, -0.55]},
         showlegend=False,
         hovermode="closest",
         dragmode=False,
@@ -71,7 +72,7 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
     if chosen:
         y, x = map(names.index, chosen)
         corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        figure.add_shape(type="rect", line={"color": PALETTE[1], "width": 3}, **corners)
+        figure.add_shape(type="rect", line={"color": _CHOSEN, "width": 3}, **corners)
     return figure
 
 
@@ -92,7 +93,8 @@ def precision_recall_figure(outcome: Outcome) -> go.Figure:
     curves = {}
     for name, ranking in _rankings(outcome).items():
         precision, recall, _ = precision_recall_curve(*ranking)
-        curves[name] = recall[::-1], precision[::-1]
+        all_found = np.count_nonzero(recall == 1) - 1
+        curves[name] = recall[all_found:][::-1], precision[all_found:][::-1]
     return _curves_figure(outcome, curves, "Recall", "Precision")
 
 
@@ -110,10 +112,10 @@ def _curves_figure(
 ) -> go.Figure:
     axis = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.25}
     figure = new_figure(
-        340,
+        400,
         xaxis=axis | {"title": x_title},
         yaxis=axis | {"title": y_title},
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "font": {"size": 11}},
+        legend={"y": 0, "yref": "container", "yanchor": "bottom", "font": {"size": 11}},
     )
     colours, few = class_colours(outcome.plan.classes), len(curves) <= len(PALETTE)
     for name, (x, y) in curves.items():
@@ -131,7 +133,7 @@ def _curves_figure(
         grid = np.linspace(0, 1, 101)
         mean = np.mean([np.interp(grid, x, y) for x, y in curves.values()], axis=0)
         line = {"color": NEUTRAL if few else RIGHT, "width": 3.5}
-        figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean of the classes")
+        figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean")
     return figure.update_layout(showlegend=True)
 
 

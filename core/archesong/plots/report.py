@@ -27,6 +27,7 @@ table { border-collapse: collapse; width: 100%; margin: .8rem 0; font-size: .93e
 th, td { text-align: left; padding: .3rem 1rem .3rem 0; border-bottom: 1px solid #E4E9EB;
          overflow-wrap: normal; vertical-align: top }
 th { color: #5B6770; font-weight: 600 }
+[data-figure] { overflow-x: auto }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(380px, 1fr)); gap: 1rem }
 details { border-top: 1px solid #D8DFE2; padding: .6rem 0 }
 summary { cursor: pointer; font-weight: 600 }
