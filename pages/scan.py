@@ -8,4 +8,4 @@ with page("scan", "Find the calls of a model's classes in any amount of audio.")
 
     scan_form()
     show_current_scan()
-    next_step("identify", "Check some detections: that tells you how far to trust the rest.")
+    next_step("review", "Check some detections: that tells you how far to trust the rest.")

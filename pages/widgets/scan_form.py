@@ -134,8 +134,8 @@ def _show_trial(trial: Trial) -> None:
     if bad:
         file, cause = next(iter(bad.items()))
         st.warning(
-            f"{counted(len(bad), 'file')} cannot be read and will be left out, such as "
-            f"{plain(shown_name(file))}: {plain(cause)}.",
+            f"{counted(len(bad), 'file')} cannot be read and will be left out. "
+            f"{'The first: ' if len(bad) > 1 else ''}“{plain(shown_name(file))}”: {plain(cause)}.",
             icon=":material/warning:",
         )
     if not found:

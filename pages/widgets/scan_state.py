@@ -88,12 +88,11 @@ def _show_findings(entry: Entry, scan: Scan, files: pd.DataFrame) -> None:
         alt="Detections by class",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        downloads = {
-            "Detections": lambda: detections_csv(detections),
-            "Files": lambda: files_csv(files),
-        }
-        for title, content in downloads.items():
-            name = f"{entry.name} {title.lower()}.csv"
-            icon = ":material/download:"
-            st.download_button(title, content, name, "text/csv", icon=icon, on_click="ignore")
-        st.caption(f"Found by “{plain(entry.facts['model'])}”, and not yet checked.")
+        for what, content in (
+            ("detections", lambda: detections_csv(detections)),
+            ("list of files", lambda: files_csv(files)),
+        ):
+            name, icon = f"{entry.name} {what}.csv", ":material/download:"
+            label = f"Download {what}"
+            st.download_button(label, content, name, "text/csv", icon=icon, on_click="ignore")
+        st.caption(f"Found by “{plain(entry.facts['model'])}”, before any review.")

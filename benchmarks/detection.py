@@ -1,0 +1,182 @@
+"""How well a scan finds real calls, and how often it finds what is not there.
+
+`python -m benchmarks.detection [birds|frogs] [SPLIT...]`. The listener of the review round is
+simulated: every verdict comes from the tables' labels.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from archesong import scan, train
+from archesong.datasets import Dataset, Example
+from archesong.model import Model, SoundStore
+from archesong.survey import Scan
+from archesong.survey.queues import across_confidence
+from archesong.survey.retraining import retrain
+from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
+from benchmarks.soundscapes import RATE, chorus, joined, mixed, rows, write_wav
+
+SNRS_DB = (0, 10, 20)
+GAP_SECONDS = 4
+REVIEWED = 60
+BIRD_CLIPS = 100
+CHORUS_SECONDS, CHORUS_VOICES = 30, 12
+
+
+class Scans:
+    """Scans into new folders under a temporary one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def __call__(self, model: Model, files: Iterable[Path]) -> Scan:
+        return scan(model, files, tempfile.mkdtemp(dir=self.folder))
+
+
+def count_birds(scans: Scans, split: int, with_background: bool) -> Counter[str]:
+    """One birds20 model, on its test recordings over `no bird` clips that it has not heard."""
+    training, tests = rows("birds20", split, "train"), rows("birds20", split, "test")
+    heard, unheard = (
+        rows("activity", 2 - split % 2, side, "no bird") for side in ("train", "test")
+    )
+    if with_background:
+        training += [replace(example, label="background") for example in heard]
+    model = train(Dataset(tuple(training)))
+    named = {a.example for a in model.classify(tests) if a.label == a.example.label}
+    background = joined(unheard if with_background else heard + unheard)
+    alone = scans(model, [write_wav(scans.folder / "alone.wav", background)])
+    counts = Counter(named=len(named), false=len(alone.detections()))
+    counts["samples"] = len(background)
+    for snr in SNRS_DB:
+        samples, placed = mixed(tests, background, snr, GAP_SECONDS)
+        found = scans(model, [write_wav(scans.folder / "mix.wav", samples)]).detections()
+        for example, start, end in placed:
+            labels = found["label"][(found["start"] < end) & (found["end"] > start)]
+            right = int((labels == example.label).sum())
+            counts[f"found {snr}"] += example in named and right > 0
+            counts[f"right {snr}"] += right
+            counts[f"labelled {snr}"] += len(labels)
+    return counts
+
+
+def report_birds(scans: Scans, splits: Sequence[int]) -> None:
+    print("| Model | Named alone |", *(f"Found at {snr} dB |" for snr in SNRS_DB), end=" ")
+    print("Right label at 10 dB | False on background | An hour |\n" + "|---" * 8 + "|")
+    for with_background, name in ((False, "20 birds"), (True, "20 birds and background")):
+        n = sum((count_birds(scans, split, with_background) for split in splits), Counter())
+        hours = n["samples"] / RATE / 3600
+        cells = [name, n["named"], *(f"{n[f'found {snr}'] / n['named']:.0%}" for snr in SNRS_DB)]
+        cells += [f"{n['right 10'] / n['labelled 10']:.0%}"]
+        cells += [f"{n['false']} in {60 * hours:.0f} min", f"{n['false'] / hours:.1f}"]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def halves(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Two sides that share no recordist, with each class on both where it can be."""
+    side_of = {group: n % 2 for n, group in enumerate(dict.fromkeys(e.group for e in examples))}
+    first, second = ([e for e in examples if side_of[e.group] == side] for side in (0, 1))
+    return first, second
+
+
+def tally(
+    stored: Scan, target: str, frogs: Sequence[Example], birds: Sequence[Example]
+) -> Counter[str]:
+    per_file = stored.detections()["file"].value_counts()
+    seconds = stored.files().set_index("file")["analysed"]
+    counts = Counter[str]()
+    for kind, examples in (("frogs", frogs), ("birds", birds)):
+        for example in examples:
+            found = int(per_file.get(file := example.file.as_posix(), 0))
+            if example.label == target:
+                counts.update(recordings=1, found=found > 0)
+            else:
+                counts.update({f"false {kind}": found, f"seconds {kind}": seconds[file]})
+    return counts
+
+
+def verdicts_on(events: pd.DataFrame, target: str, heard: Sequence[Example]) -> list[Verdict]:
+    """A listener's answers on a sample across confidence, candidates included, as on Review."""
+    label_of = {example.file.as_posix(): example.label for example in heard}
+    queue = across_confidence(events[events["file"].isin(label_of)])[:REVIEWED]
+    return [
+        Verdict(
+            *(row.file, row.start, row.end, target),
+            CONFIRMED if label_of[row.file] == target else REJECTED,
+            (row.low_hz, row.high_hz),
+        )
+        for row in queue.itertuples()
+    ]
+
+
+def count_frog(
+    scans: Scans, split: int, target: str, store: SoundStore
+) -> tuple[Counter[str], Counter[str]]:
+    """Before and after a review. Each half of the audio is scored after a review of the other."""
+    training = (
+        example if example.label == target else replace(example, label="background")
+        for example in rows("frogs16", split, "train")
+    )
+    dataset, frogs = Dataset(tuple(training)), rows("frogs16", split, "test")
+    birds = rows("activity", 2 - split % 2, "test", "bird")[: 2 * BIRD_CLIPS]
+    model = train(dataset, store=store)
+    first = scans(model, [example.file for example in frogs + birds])
+    before, after = tally(first, target, frogs, birds), Counter[str]()
+    sides = list(zip(halves(frogs), halves(birds), strict=True))
+    for (heard_frogs, heard_birds), (own_frogs, own_birds) in (sides, sides[::-1]):
+        verdicts = verdicts_on(first.events(), target, heard_frogs + heard_birds)
+        retrained = retrain(dataset, verdicts, store=store)
+        second = scans(retrained, [example.file for example in own_frogs + own_birds])
+        after += tally(second, target, own_frogs, own_birds) + Counter(verdicts=len(verdicts))
+
+    if own := [example for example in frogs if example.label == target]:
+        crowd = write_wav(scans.folder / "chorus.wav", chorus(own, CHORUS_SECONDS, CHORUS_VOICES))
+        found = scans(model, [crowd]).detections()
+        covered = (found["end"] - found["start"]).sum() > CHORUS_SECONDS / 2
+        before.update(choruses=1, heard=len(found) > 0, covered=bool(covered))
+    return before, after
+
+
+def report_frogs(scans: Scans, splits: Sequence[int]) -> None:
+    def row(name: str, *counts: Counter[str]) -> None:
+        cells = [f"{n['found']} of {n['recordings']}" for n in counts]
+        for kind in ("frogs", "birds"):
+            cells += [f"{3600 * n[f'false {kind}'] / n[f'seconds {kind}']:.1f}" for n in counts]
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+    print("\n| Target | Recordings found | after | False an hour, other frogs | after |", end=" ")
+    print("False an hour, birds | after |\n" + "|---" * 7 + "|")
+    totals, store = (Counter[str](), Counter[str]()), SoundStore()
+    for target in sorted({str(example.label) for example in rows("frogs16", 1, "train")}):
+        runs = [count_frog(scans, split, target, store) for split in splits]
+        counts = [sum(each, Counter[str]()) for each in zip(*runs, strict=True)]
+        row(target, *counts)
+        for total, count in zip(totals, counts, strict=True):
+            total += count
+    row("**All**", *totals)
+    before, after = totals
+    false = [n["false frogs"] + n["false birds"] for n in totals]
+    print(
+        f"\nFalse detections: {false[0]} before and {false[1]} after a round of "
+        f"{after['verdicts'] / (2 * 16 * len(splits)):.0f} verdicts on average. "
+        f"Of {before['choruses']} choruses, each {CHORUS_VOICES} overlaid copies of a frog's test "
+        f"recordings, {before['heard']} were found, {before['covered']} over most of their length."
+    )
+
+
+def main(arguments: list[str]) -> None:
+    splits = [int(each) for each in arguments if each.isdigit()]
+    with tempfile.TemporaryDirectory() as folder:
+        if "frogs" not in arguments:
+            report_birds(Scans(Path(folder)), splits or (3, 4))
+        if "birds" not in arguments:
+            report_frogs(Scans(Path(folder)), splits or (3,))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
