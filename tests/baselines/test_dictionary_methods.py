@@ -36,7 +36,8 @@ def test_ccse_votes_for_the_smallest_class_residual_of_a_joint_code_on_robust_at
     frames = np.vstack([NEW, (NEW + NEW[::-1]) / 2])
     codes, own = simplex_encode(frames, atoms), np.arange(15).reshape(3, 5)
     residuals = [np.linalg.norm(frames - codes[:, c] @ atoms[c], axis=1) for c in own]
-    np.testing.assert_array_equal(model.votes(frames).argmax(axis=1), np.argmin(residuals, axis=0))
+    winners = model.decision_function(frames[:, None]).argmax(axis=1)
+    np.testing.assert_array_equal(winners, np.argmin(residuals, axis=0))
 
 
 def test_dcr_is_a_forest_on_mean_codes_on_third_layer_atoms():

@@ -39,9 +39,9 @@ class CCSEClassifier(Baseline):
 
     n_atoms: int = ConvCodeClassifier().n_atoms
 
-    def votes(self, vectors: Floats) -> Floats:
+    def votes(self, vectors: Floats, codes: Floats) -> Floats:
         """Shape (vectors, classes)."""
-        codes, classes = self.coder_.encode(vectors), class_slices(self.atom_classes_)
+        classes = class_slices(self.atom_classes_)
         residuals = class_residuals(vectors, codes, self.coder_.atoms, classes)
         return np.eye(len(classes))[residuals.argmin(axis=1)] - _TIE_BREAK * residuals
 
@@ -56,7 +56,7 @@ class CCSEClassifier(Baseline):
         self.coder_ = SimplexCoder(atoms)
 
     def _scores(self, sets: list[Floats]) -> Floats:
-        return pooled(self.votes, sets)
+        return pooled(lambda vectors: self.votes(vectors, self.coder_.encode(vectors)), sets)
 
 
 class IDHClassifier(Baseline):
