@@ -2,10 +2,14 @@
 
 Times are taken after compilation. SPAMS runs without its FISTA steps and with `computeXtX`, at
 whichever thread setting is fastest for each task. Both sides' atoms are scored by the same code.
+With `--cpu` both sides get one thread and CPU time is measured, which a busy machine spoils less.
 """
 
+import argparse
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from statistics import median
@@ -19,11 +23,12 @@ from archesong.archetypes import simplex_encode as encode
 from archesong.arrays import Floats
 from archesong.datasets import load_dataset, map_clips
 from archesong.sound.front_ends import MfccFrontEnd
-from archesong.threads import thread_count
+from archesong.threads import limit_threads, thread_count
 from benchmarks import DATA
 
 SEEDS = range(5)
 MOST_STEPS = 100
+NO_LOSS = 1e-6  # what float32 products can resolve
 
 
 def real_frames() -> Floats:
@@ -40,18 +45,33 @@ def real_frames() -> Floats:
 
 def timed(work: Callable[[], object], repeats: int = 1) -> tuple[float, object]:
     """The shortest time of `work`, and its result."""
+    clock = time.perf_counter if thread_count() > 1 else time.process_time
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 
 def loss(X: Floats, atoms: Floats) -> float:
     """The squared residuals over the total sum of squares."""
     X = X.astype(np.float64)
-    return SimplexCoder(atoms).encode_sparse(X).residuals.sum() / (len(X) * X.var(axis=0).sum())
+    residuals = SimplexCoder(atoms).encode_sparse(X).residuals
+    return max(residuals.mean() / X.var(axis=0).sum(), NO_LOSS)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """SPAMS prints every step from C++."""
+    saved = os.dup(1)
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def columns(X: Floats) -> Floats:
@@ -62,7 +82,7 @@ def at_best_threads(trial: Callable[..., object]) -> Callable[..., tuple[float, 
     """A timer for SPAMS calls, at the counts of its own and BLAS's threads that suit `trial`."""
 
     def run(own: int, blas: int, work: Callable[..., object], repeats: int = 1):
-        with threadpool_limits(blas, user_api="blas"):
+        with threadpool_limits(blas, user_api="blas"), silenced():
             return timed(partial(work, numThreads=own), repeats)
 
     settings = product(sorted({1, thread_count()}), repeat=2)
@@ -116,11 +136,8 @@ def compare_fits(name: str, X: Floats, n_atoms: int, steps: int, early: int, see
 
 
 def compare_coding(X: Floats, atoms: Floats) -> None:
-    peers = [
-        partial(spams.decompSimplex, columns(X), columns(atoms), computeXtX=gram)
-        for gram in (True, False)
-    ]
-    seconds, codes = min((at_best_threads(peer)(peer) for peer in peers), key=lambda run: run[0])
+    peer = partial(spams.decompSimplex, columns(X), columns(atoms), computeXtX=True)
+    seconds, codes = at_best_threads(peer)(peer, repeats=3)
     ours, our_codes = timed(partial(encode, X, atoms), repeats=3)
     errors = [np.square(X - weights @ atoms).sum() for weights in (our_codes, codes.T.toarray())]
     print(
@@ -133,21 +150,21 @@ def time_alone(name: str, work: Callable[[], object], repeats: int) -> None:
     print(f"| {name} | | {1000 * timed(work, repeats)[0]:.3g} ms | |")
 
 
-def main() -> None:
+def compare() -> None:
     frames = real_frames()
     plane = np.random.default_rng(0).normal(size=(1000, 2))
     DeepArchetypalAnalysis().fit(plane)
 
-    print(f"{thread_count()} cores. Ours: the median of {len(SEEDS)} seeds (one at 100,000).\n")
+    print(f"Threads: {thread_count()}. Ours: the median of {len(SEEDS)} seeds (one at 100,000).\n")
     print("| Fit | SPAMS | Our defaults | Speed | Loss | SPAMS stopped early | Ours to that loss |")
-    print("|---|---|---|---|---|---|---|")
+    print("|---|---|---|---|---|---|---|", flush=True)
     compare_fits("2,000 frames", frames[:2000], 25, 50, 15, SEEDS)
     compare_fits("5,000 frames", frames[:5000], 128, 50, 15, SEEDS)
     compare_fits("1,000 2-D points", plane, 3, 50, 15, SEEDS)
     compare_fits("1,000 2-D points", plane, 20, 50, 15, SEEDS)
     compare_fits("100,000 frames", frames, 25, 5, 5, SEEDS[:1])
 
-    print("\n| Work | SPAMS | Ours | Speed |\n|---|---|---|---|")
+    print("\n| Work | SPAMS | Ours | Speed |\n|---|---|---|---|", flush=True)
     sets = np.split(frames[:25_000], 50)
     joint = np.vstack([ArchetypalAnalysis(25, random_state=0).fit(X).archetypes_ for X in sets])
     compare_coding(frames[-4000:], joint)
@@ -156,6 +173,13 @@ def main() -> None:
     for name, X, n_atoms in ("1,000 2-D points", plane, 20), ("5,000 frames", frames[:5000], 128):
         deep = DeepArchetypalAnalysis((n_atoms,) * 3, random_state=0)
         time_alone(f"Three layers of {n_atoms} atoms, {name}", partial(deep.fit, X), 3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cpu", action="store_true", help="one thread, and CPU time")
+    with limit_threads(1 if parser.parse_args().cpu else thread_count()):
+        compare()
 
 
 if __name__ == "__main__":
