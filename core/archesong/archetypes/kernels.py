@@ -17,7 +17,8 @@ from archesong.arrays import Floats, Integers
 
 _ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}}
 _kernel = njit(nogil=True, cache=True, **_ARITHMETIC)
-_helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_ARITHMETIC)
+_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_helper = njit(**_UNWRAPPED, **_ARITHMETIC)
 
 # A point nearer than this (squared, at unit scale) to the support's affine hull lies in it.
 _DEPENDENT = 1e-13

@@ -153,8 +153,8 @@ class Solver:
             add_moments(X, row_weights, *block, cross, usage)
             return float(losses.sum()), cross, usage
 
-        loss, cross, usage = map(sum, zip(*map_threads(code, self._row_blocks), strict=True))
-        return _State(mixes, atoms, loss, residuals, cross, usage)
+        losses, crosses, usages = zip(*map_threads(code, self._row_blocks), strict=True)
+        return _State(mixes, atoms, sum(losses), residuals, sum(crosses), sum(usages))
 
     def _weigh(self, residuals: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Each sample's loss, and its weight in the sum of squares that bounds the loss above."""

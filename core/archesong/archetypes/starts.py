@@ -26,7 +26,7 @@ def _kmeans_plus_plus(
 ) -> Integers:
     """Greedy k-means++: of a few samples drawn far from the atoms so far, the most useful."""
     # Every draw reads all the samples, and a few for each atom spread the atoms as well.
-    pool = np.arange(len(X))
+    pool: Integers = np.arange(len(X))
     if len(X) > (pool_size := max(600, 8 * n_atoms)):
         pool = _random(X, weights, pool_size, rng)
         X, weights = X[pool], np.ones(pool_size)
