@@ -5,7 +5,7 @@ from pages.widgets.lesson import lesson_page
 with lesson_page(
     "local_vector_pairs",
     "The intermediate matching kernel (IMK)",
-    exercise="In the first part, add ten points to the middle of set A. Then add one point right "
+    exercise="In *Pairs*, add ten points to the middle of set A. Then add one point right "
     "beside a virtual vector. Which change moves the kernel more, and why?",
     answer="Usually the single point. A virtual vector takes one point from each set and ignores "
     "the rest, so points that none of them takes change nothing, however many they are. That is "

@@ -5,8 +5,8 @@ from pages.widgets.lesson import lesson_page
 with lesson_page(
     "map_of_sounds",
     "t-SNE of frames, with each class's archetypes",
-    exercise="In the second part, raise the number of atoms. The atoms fitted on the map soon "
-    "outline their class exactly. Why do they still explain so little of its sound?",
+    exercise="In *Two ways to fit atoms*, raise the number of atoms. The atoms fitted on the map "
+    "soon outline their class. Why do they still explain so little of its sound?",
     answer="They enclose two numbers a frame, and a frame has 390. t-SNE keeps who is near whom "
     "and bends everything else, so a frame at the edge of the picture need not be extreme as a "
     "sound. Atoms fitted in feature space are chosen to rebuild all 390 values, wherever the map "

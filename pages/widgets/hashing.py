@@ -32,6 +32,7 @@ from pages.widgets.lesson_sounds import (
     remembered,
     show_clickable,
 )
+from pages.widgets.plane_controls import above
 from pages.widgets.text import counted, plain
 
 PARTS = {
@@ -202,11 +203,19 @@ def _collisions(lesson: Lesson, sounds: Sounds, hashes: HashLesson) -> None:
     )
     if not found:
         return
-    with st.container(horizontal=True, gap="medium"):
-        set_size = _steps(lesson, "Set size", "size", _SET_SIZES, 4)
-        n_bits = _steps(lesson, "Bits", "bits", _LENGTHS, 1024)
-        units = {"frames_right": "Frames", "examples_right": "Whole examples"}
-        unit = lesson.buttons("Accuracy of", "unit", units)
+    stage = above("Too few bits make unrelated frames alike")
+    with stage.controls:
+        with st.container(horizontal=True, gap="medium"):
+            set_size = _steps(lesson, "Set size", "size", _SET_SIZES, 4)
+            n_bits = _steps(lesson, "Bits", "bits", _LENGTHS, 1024)
+        units = {"frames_right": "Accuracy of frames", "examples_right": "Of whole examples"}
+        unit = lesson.buttons("Accuracy", "unit", units, label_visibility="collapsed")
+    stage.words.markdown(
+        "Two frames are unrelated if their sets have no atom in common. With sets of $k$ atoms and "
+        r"$m$ bits, their codes still overlap with probability about $1 - e^{-(2k)^2/m}$. A few "
+        "stray bits cost little; once most bits are on, every medoid looks alike. A whole example "
+        "survives many wrong votes, as long as they scatter."
+    )
     outcome, min_hash = found.conv_codes[set_size][n_bits], found.min_hash[set_size]
     left, right = st.columns(2, gap="medium")
     with left, st.container(gap=None, key="collided"):
@@ -218,11 +227,4 @@ def _collisions(lesson: Lesson, sounds: Sounds, hashes: HashLesson) -> None:
             f"chance {1 / len(hashes.sample.frames.classes):.0%}."
         )
         show_figure(sweep_figure(found, unit, set_size, n_bits), "hash-accuracy")
-    words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")
-    words.markdown(
-        "Two frames are unrelated if their sets have no atom in common. With sets of $k$ atoms and "
-        "$m$ bits, chance alone still makes their codes overlap. A few stray bits cost little; "
-        "once most bits are on, every medoid looks alike. A whole example can survive many wrong "
-        "votes, as long as they scatter."
-    )
-    equation.latex(r"\Pr[\text{share a bit}] \approx 1 - e^{-(2k)^2/m}")
+    st.caption("A frame that shares no bit with any medoid abstains, and counts as wrong.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import plotly.graph_objects as go
@@ -62,9 +63,10 @@ class Sounds:
         """Many classes make confetti of a map, so `frames` then takes a few at a time."""
         if len(groups := class_groups(self.dataset)) == 1:
             return
+        ends = list(accumulate(map(len, groups), initial=0))
         titles = {
-            number: f"{shortened(group[0], 12)} to {shortened(group[-1], 12)}"
-            for number, group in enumerate(groups, 1)
+            number: f"Classes {first + 1} to {last} of {ends[-1]}"
+            for number, (first, last) in enumerate(pairwise(ends), 1)
         }
         many = len(self.dataset.classes) > MOST_CLASSES
         titles[0] = f"The {MOST_CLASSES} largest classes" if many else "All classes together"
@@ -74,7 +76,7 @@ class Sounds:
             titles,
             clears=("class", "pick", "a", "b"),
             label_visibility="collapsed",
-            width=250,
+            width=210,
         )
         self._classes = groups[number - 1] if number else ()
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from archesong.errors import SettingError
 from archesong.lessons.labelled_sets import LabelledSets
@@ -39,17 +40,18 @@ from pages.widgets.lesson_sounds import (
     remembered,
     show_clickable,
 )
+from pages.widgets.plane_controls import above, beside, presets
 from pages.widgets.point_editor import edited, point_editor
 
 _PARTS = {
-    "pairs": "Each atom picks a pair",
-    "edges": "Archetypes pick the edges",
+    "pairs": "Pairs",
+    "edges": "Centres or archetypes",
     "recordings": "Two recordings",
-    "gram": "Classes become blocks",
+    "gram": "Gram matrix",
 }
 _LAYERS = {CENTRES: "Cluster centres", 1: "Archetypes", 2: "Layer 2", 3: "Layer 3", 6: "Layer 6"}
 _WIDTHS = (0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0)
-_KERNEL = r"K(A,B) = \frac{1}{Q}\sum_{j=1}^{Q} e^{-\delta\,\lVert a_j - b_j\rVert^2}"
+_KERNEL = r"K(A,B) = \tfrac{1}{Q}\textstyle\sum_{j=1}^{Q} e^{-\delta\,\lVert a_j - b_j\rVert^2}"
 _RECORDINGS = "recordings"
 
 _match = remembered(match)
@@ -60,6 +62,10 @@ def _virtual(lesson: Lesson, n_atoms: int) -> tuple[int, int]:
     """How many virtual vectors a class, and of which layer."""
     layer = lesson.select("Virtual vectors", "layer", _LAYERS, 1, clears=("pick",), width=150)
     return lesson.slider("How many a class", "atoms", 1, 12, n_atoms, clears=("pick",)), layer
+
+
+def _more() -> DeltaGenerator:
+    return st.popover("More", icon=":material/tune:")
 
 
 def _width(lesson: Lesson) -> float:
@@ -88,14 +94,15 @@ def _show_sum(pairs: Pairs, chosen: int) -> None:
 
 
 def _pairs(lesson: Lesson) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        shape = lesson.select("Classes", "set", SHAPES, clears=("edits",), width=150)
-        kinds = {"other": "Other class", "same": "Same class"}
-        same = (
-            lesson.select("Set B is of", "b_class", kinds, clears=("edits",), width=140) == "same"
-        )
-        n_atoms, layer = _virtual(lesson, 4)
-        seed = lesson.seed(clears=("edits",), width=125)
+    stage = beside("Each virtual vector picks a pair")
+    with stage.controls:
+        with st.container(horizontal=True):
+            n_atoms, layer = _virtual(lesson, 4)
+        with (row := presets()):
+            same = lesson.toggle("B is of A's class", "same", clears=("edits",))
+            with _more():
+                shape = lesson.select("Classes", "set", SHAPES, clears=("edits",))
+                seed = lesson.seed(clears=("edits",))
     drawn, compared = _plane_sets(shape, seed=seed), (0, 1 if same else SETS_A_CLASS)
     rows = np.concatenate([drawn.rows(number) for number in compared])
     points = edited(lesson, PointSet.of(drawn.vectors[rows], drawn.owners[rows]))
@@ -107,47 +114,50 @@ def _pairs(lesson: Lesson) -> None:
     pairs = matching.pairs(*compared, 1.0)
     chosen = lesson.number("pick", 1, len(pairs.kernels), 1) - 1
 
-    picture, words = st.columns([3, 2], gap="medium")
-    with picture:
+    with stage.picture:
         ids = points.ids[members[0]].tolist(), points.ids[members[1]].tolist()
         scene = plane_scene(matching, compared, 1.0, chosen, ids)
-        point_editor(lesson, [scene], "local-vector-pairs", height=380)
-    with words, st.container(gap="xsmall"):
+        point_editor(lesson, [scene], "local-vector-pairs", height=440)
+    with stage.words:
         st.markdown(
-            "Sets of different sizes cannot be compared point by point. So each *virtual vector* "
-            "takes its nearest point from A and from B. The sets are alike as far as those pairs "
-            "are close. Click a diamond."
+            "Sets of different sizes cannot be compared point by point. So each diamond takes its "
+            "nearest point of A and of B, and the sets are alike as far as those pairs are close. "
+            "Click a diamond."
         )
         st.latex(_KERNEL)
         _show_kernels(matching, pairs, list(PALETTE), chosen)
         _show_sum(pairs, chosen)
+    with row:
         _download(matching)
 
 
 def _edges(lesson: Lesson) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        shape = lesson.select("Classes", "set", SHAPES, width=150)
-        n_atoms = lesson.slider("Virtual vectors a class", "atoms", 1, 12, 4, width=200)
-        deep = lesson.buttons("Deep layer", "layer", {n: str(n) for n in (2, 3, 6)}, 3)
-        sets = _plane_sets(shape, 40, seed := lesson.seed(width=125))
-    titles = {CENTRES: "Cluster centres (Fig. 1)", 1: "Archetypes (Fig. 2)", deep: f"Layer {deep}"}
-    matchings = [_match(sets, n_atoms, layer, seed=seed) for layer in titles]
-    point_editor(
-        lesson, list(map(choices_scene, matchings, titles.values())), "choices", height=260
+    stage = above("Centres pick the middle, archetypes the rim")
+    with stage.controls:
+        with st.container(horizontal=True):
+            shape = lesson.select("Classes", "set", SHAPES, label_visibility="collapsed")
+            with _more():
+                deep = lesson.buttons("Deep layer", "layer", {n: str(n) for n in (2, 3, 6)}, 3)
+                seed = lesson.seed()
+        n_atoms = lesson.slider("Virtual vectors a class", "atoms", 1, 12, 4)
+    stage.words.markdown(
+        "The strong dots are all that the kernel ever sees of twenty sets. Cluster centres choose "
+        "typical points. Archetypes choose the rim, and so the points that face the other class, "
+        "which an SVM needs for its boundary. These are the DAA-IMK paper's Figs. 1 and 2. "
+        "*Outward* is the share of a class that lies nearer to its mean than a chosen point."
     )
-    for column, matching in zip(st.columns(3), matchings, strict=True):
-        column.markdown(f"Choices lie further out than **{matching.outwardness():.0%}** of points.")
-    st.markdown(
-        "The strong dots are all that the kernel ever sees of these sets. Cluster centres choose "
-        "typical points. Archetypes choose points on the rim, among them those that face the other "
-        "class, which are the ones that an SVM needs to place a boundary. That is the DAA-IMK "
-        "paper's argument. A deep layer adds typical points only when its atoms move inside, which "
-        "takes more atoms than the rim needs."
-    )
-    with st.container(horizontal=True):
-        lesson.preset("Atoms to spare", atoms=12)
-        lesson.preset("A class with no middle", set="ring", atoms=6)
-        download_atoms(dict(zip(titles.values(), (m.virtual for m in matchings), strict=True)))
+    titles = {CENTRES: "Cluster centres", 1: "Archetypes", deep: f"Layer {deep}"}
+    sets = _plane_sets(shape, 40, seed)
+    matchings = {title: _match(sets, n_atoms, layer, seed=seed) for layer, title in titles.items()}
+    scenes = [
+        choices_scene(matching, f"{title} · {matching.outwardness():.0%} outward")
+        for title, matching in matchings.items()
+    ]
+    with stage.picture:
+        point_editor(lesson, scenes, "choices", height=270)
+    with stage.controls, presets():
+        lesson.preset("Atoms to spare", atoms=12, set="moons")
+        download_atoms({title: matching.virtual for title, matching in matchings.items()})
 
 
 def _recordings(lesson: Lesson, sounds: Sounds) -> None:
@@ -158,6 +168,7 @@ def _recordings(lesson: Lesson, sounds: Sounds) -> None:
     # It opens on two classes, as in the paper.
     other = int(np.searchsorted(sample.frames.targets, 1 % (len(sample.frames.classes) - 1)))
     picture, heard = st.columns(2, gap="medium")
+    picture.markdown("### The same holds for two recordings", anchors=False)
     with picture, st.container(horizontal=True, vertical_alignment="bottom"):
         n_atoms, layer = _virtual(lesson, 3)
         zoomed = lesson.toggle("Zoom", "zoom", True)
@@ -176,7 +187,7 @@ def _recordings(lesson: Lesson, sounds: Sounds) -> None:
 
     with picture:
         scene = mapped_scene(matching, sound_map, (first, second), 1.0, chosen, colours, zoomed)
-        point_editor(lesson, [scene], "pairs-on-the-map", height=350)
+        point_editor(lesson, [scene], "pairs-on-the-map", height=320)
     pair_colours = [colours[target] for target in matching.virtual_classes]
     for panel, name, frames in zip(panels, "AB", pairs[:2], strict=True):
         with panel:
@@ -208,48 +219,53 @@ def _contrasts(matching: Matching) -> list[Contrast]:
 
 
 def _gram(lesson: Lesson, sounds: Sounds | None) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        sources = {**SHAPES, _RECORDINGS: "The current dataset"}
-        source = lesson.select("Sets", "set", sources, width=190)
-        n_atoms, layer = _virtual(lesson, 4)
+    stage = beside("At the right width, classes are blocks")
+    with stage.controls:
         width = _width(lesson)
+        with st.container(horizontal=True):
+            sources = {**SHAPES, _RECORDINGS: "The current dataset"}
+            source = lesson.select("Sets", "set", sources, label_visibility="collapsed")
+            with _more():
+                n_atoms, layer = _virtual(lesson, 4)
+                stretched = lesson.toggle("Stretch the shades", "stretch")
     sets: LabelledSets
     if sounds is None:
         sets, colours, statement = _plane_sets(source), list(PALETTE), ""
-    elif sample := sounds.frames():
-        sets, colours, statement = sample.frames, class_colours_of(sample), sounds.statement(sample)
     else:
-        return
+        with stage.picture:
+            if not (sample := sounds.frames()):
+                return
+        sets, colours = sample.frames, class_colours_of(sample)
+        statement = (
+            f"{sounds.statement(sample)} On real recordings the blocks are faint. A stripe is one "
+            "recording that is unlike all others, often because of its background."
+        )
     matching = _match(sets, n_atoms, layer)
     contrasts = _contrasts(matching)
-    picture, words = st.columns([3, 2], gap="medium")
-    with picture:
-        figure = st.container()
-        with st.container(horizontal=True, vertical_alignment="center"):
-            stretched = lesson.toggle("Stretch the shades", "stretch")
-            lesson.preset("On recordings", set=_RECORDINGS, stretch=1, atoms=8)
-            lesson.preset("Too narrow", width=_WIDTHS[-1])
-        with figure:
-            show_figure(gram_figure(matching.gram(width), sets, colours, stretched), "gram-matrix")
-    with words, st.container(gap="xsmall"):
+    with stage.picture:
+        show_figure(gram_figure(matching.gram(width), sets, colours, stretched), "gram-matrix")
+    with stage.words:
         same, other = contrasts[_WIDTHS.index(width)]
         within = "" if np.isnan(same) else f"**{same:.2f}** within a class and "
         st.markdown(
-            "The *Gram matrix* holds K for every two sets, sorted by class. It is all that the SVM "
-            f"sees. Here K averages {within}**{other:.2f}** between classes. Too wide a base "
-            "kernel finds everything alike; too narrow a one finds each set like itself alone."
+            "The *Gram matrix* holds K for every two sets, and is all that the SVM sees. Here K "
+            f"averages {within}**{other:.2f}** between classes. Too wide a base kernel finds "
+            "everything alike; too narrow a one finds each set like itself alone."
         )
-        st.latex(_KERNEL)
         show_figure(contrast_figure(_WIDTHS, contrasts, width), "kernel-by-width")
+    with stage.controls, presets():
+        lesson.preset("On recordings", set=_RECORDINGS, stretch=1, atoms=8)
         _download(matching)
-    st.caption(statement)
+    if statement:
+        st.caption(statement)
 
 
 def show_part(lesson: Lesson) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         part, sounds = lesson.claims(_PARTS), None
         if part == "recordings" or (part == "gram" and lesson.text("set") == _RECORDINGS):
             sounds = Sounds(lesson)
+            st.space("stretch")
             sounds.choose_classes()
     if part == "gram":
         _gram(lesson, sounds)

@@ -16,12 +16,9 @@ from archesong.plots.selection_rules import agreement_figure, folds_figure, rule
 from archesong.plots.theme import PALETTE
 from pages.widgets.lesson import Lesson, download_atoms, show_figure
 from pages.widgets.lesson_sounds import Sounds, remembered
+from pages.widgets.plane_controls import above, beside, presets
 from pages.widgets.point_editor import edited, place_of, point_editor
 
-_RULES = (
-    r"\begin{aligned} \text{nearest: } & \arg\min_k\, \lVert x_k - d_j\rVert \\"
-    r"\text{simplex: } & \arg\max_k\; w_j(x_k) \end{aligned}"
-)
 _CLASS_POINTS, _SET_POINTS = 300, 20
 _CORNERS = {"top": (0.0, 0.4), "left": (-1.1, -0.4), "right": (1.1, -0.4)}
 _PROBES = {"p": (0.0, -0.02), "q": (0.42, 0.08)}
@@ -35,11 +32,16 @@ def _class_atoms(shape: str, n_atoms: int, seed: int) -> Floats:
 
 
 def _rules(lesson: Lesson) -> None:
-    with (row := st.container(horizontal=True, gap="medium", vertical_alignment="bottom")):
-        fresh = ("edits", "pick")
-        shape = lesson.select("Class", "set", SET_TITLES, "gaussian", clears=fresh, width=180)
-        n_atoms = lesson.slider("Atoms", "atoms", 1, 12, 3, clears=("pick",), width=180)
-        seed = lesson.seed(3, clears=fresh, width=125)
+    stage = above("The two rules can choose different points")
+    with stage.controls:
+        with st.container(horizontal=True):
+            fresh = ("edits", "pick")
+            shape = lesson.select(
+                "Class", "set", SET_TITLES, "gaussian", clears=fresh, label_visibility="collapsed"
+            )
+            with st.popover("More", icon=":material/tune:"):
+                seed = lesson.seed(3, clears=fresh)
+        n_atoms = lesson.slider("Atoms", "atoms", 1, 12, 3, clears=("pick",))
     atoms = _class_atoms(shape, n_atoms, seed)
     drawn = PointSet.of(point_set(shape, _SET_POINTS, seed + 1).points)
     one_set, view = edited(lesson, drawn), view_of(np.vstack([atoms, drawn.points]))
@@ -48,24 +50,25 @@ def _rules(lesson: Lesson) -> None:
     atom = lesson.number("pick", 1, n_atoms, int(chosen.differ.argmax()) + 1) - 1
     marks = [
         Dots(one_set.points, "One set", colour=INK, size=8, ids=one_set.ids.tolist()),
-        Dots(atoms, "Atoms", colour=PALETTE[0], size=14, symbol="diamond", picks=numbers),
+        Dots(atoms, "Atoms", colour=PALETTE[3], size=14, symbol="diamond", picks=numbers),
     ]
-    point_editor(
-        lesson, rule_scenes(atoms, one_set.points, chosen, atom, marks, view), "rules", height=310
+    stage.words.markdown(
+        r"An atom $z$ selects the point with the least distance $\lVert x - z\rVert$, or the point "
+        "that gives it most convex weight. The shading is the ringed atom's score: circles for "
+        "distance, and for weight straight lines that the other atoms set. Here the rules differ "
+        f"for **{chosen.differ.sum()} of {n_atoms}** atoms. Click another atom."
     )
-    words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")
-    row.markdown(f"The rules differ for **{chosen.differ.sum()} of {n_atoms}** atoms.")
-    words.markdown(
-        "The shading is the score that the ringed atom would give a point: click another atom. "
-        "Distance falls off in circles and ignores the other atoms. The convex weight $w_j$ falls "
-        "off in straight lines that the other atoms set. Beyond three atoms in the plane, weights "
-        "are not unique, and the field breaks into the patches that the solver happens to choose."
+    with stage.picture:
+        scenes = rule_scenes(atoms, one_set.points, chosen, atom, marks, view)
+        point_editor(lesson, scenes, "rules", height=290)
+    with stage.controls, presets():
+        lesson.preset("All agree", seed=0)
+        lesson.preset("Five atoms", atoms=5)
+        download_atoms({SET_TITLES[shape]: atoms})
+    st.caption(
+        "Beyond three atoms in the plane, weights are not unique, and their field breaks into the "
+        "patches that the solver happens to choose. An atom that gets no weight takes the nearest."
     )
-    with equation:
-        st.latex(_RULES)
-        with st.container(horizontal=True):
-            lesson.preset("A set where they agree", seed=0)
-            download_atoms({SET_TITLES[shape]: atoms})
 
 
 def _differ(lesson: Lesson) -> None:
@@ -76,7 +79,7 @@ def _differ(lesson: Lesson) -> None:
     chosen = choices(atoms, points)
     marks = [
         *(
-            Dots(atom[None], "Atoms", colour=PALETTE[0], size=15, symbol="diamond", handle=handle)
+            Dots(atom[None], "Atoms", colour=PALETTE[3], size=15, symbol="diamond", handle=handle)
             for handle, atom in zip(_CORNERS, atoms, strict=True)
         ),
         *(
@@ -84,25 +87,35 @@ def _differ(lesson: Lesson) -> None:
             for name, point in zip(_PROBES, points, strict=True)
         ),
     ]
-    view = (-1.25, -0.85, 1.25, 0.85)
-    scenes = rule_scenes(atoms, points, chosen, 0, marks, view, every_atom=False)
-    point_editor(lesson, scenes, "nearer-or-heavier", height=320)
-    with st.container(key="verdicts"):
-        for column, name, (p, q), picks in zip(
-            st.columns(2),
-            ("Distance", "Weight"),
-            (chosen.distances[:, 0], chosen.weights[:, 0]),
-            (chosen.nearest, chosen.simplex),
-            strict=True,
-        ):
-            column.markdown(f"{name}: P {p:.2f}, Q {q:.2f}. It selects **{'PQ'[picks[0]]}**.")
-    words, equation = st.columns([3, 2], gap="medium", vertical_alignment="center")
-    words.markdown(
+    view = (-1.25, -0.75, 1.25, 0.75)
+    notes = [
+        f"P {p:.2f}, Q {q:.2f}: it selects {'PQ'[picks[0]]}"
+        for (p, q), picks in (
+            (chosen.distances[:, 0], chosen.nearest),
+            (chosen.weights[:, 0], chosen.simplex),
+        )
+    ]
+    stage = above("Nearer is not always heavier")
+    stage.words.markdown(
         "Drag the points or the atoms. Inside a triangle the weights are unique: the ringed "
         "atom's weight is a point's height above the opposite side, as a share of its own. So a "
         "point that is *nearer but lower* than another must split the two rules."
     )
-    equation.latex(r"w_{\text{top}}(x) = \frac{\text{height of } x}{\text{height of the atom}}")
+    with stage.controls:
+        st.latex(r"w(x) = \frac{\text{height of } x}{\text{height of the atom}}")
+        with presets():
+            lesson.preset(
+                "An even triangle",
+                top="0_0.6",
+                left="-0.7_-0.6",
+                right="0.7_-0.6",
+                p="0_0.1",
+                q="0.3_0",
+            )
+            download_atoms({"Triangle": atoms})
+    with stage.picture:
+        scenes = rule_scenes(atoms, points, chosen, 0, marks, view, every_atom=False, notes=notes)
+        point_editor(lesson, scenes, "nearer-or-heavier", height=320)
 
 
 @remembered
@@ -111,9 +124,11 @@ def _plane_agreement(shape: str) -> Agreement:
 
 
 def _agreement(lesson: Lesson) -> None:
-    picture, words = st.columns([3, 2], gap="medium")
-    with words:
+    picture, words, controls = beside("Do the rules mostly agree?")
+    with controls:
         source = lesson.select("Sets", "set", {_RECORDINGS: "The current dataset", **SHAPES})
+        with presets():
+            lesson.preset("In the plane", set="clouds")
     with picture:
         found: Agreement | None
         if source != _RECORDINGS:
@@ -131,8 +146,8 @@ def _agreement(lesson: Lesson) -> None:
     if found.overlapping is not None:
         overlaps = f" In {found.overlapping.mean():.0%} the two frames at least *overlap* in time."
     words.markdown(
-        "The DAA-IMK paper infers from similar accuracies that the rules mostly agree. Here that "
-        "is counted. They select the very same vector "
+        "The DAA-IMK paper infers from similar accuracies that the rules mostly agree. They do "
+        "not always. Here they select the very same vector "
         f"in **{found.same.min():.0%} to {found.same.max():.0%}** of the cases; two blind choices "
         f"would in {found.chance:.0%}.{overlaps}\n\n"
         "Some agreement is *by default*: when no vector of a set gives an atom any weight, the "
@@ -144,13 +159,17 @@ def _agreement(lesson: Lesson) -> None:
 
 
 def _accuracy(lesson: Lesson) -> None:
-    sounds = Sounds(lesson)
-    with st.container(horizontal=True, gap="medium"):
-        n_atoms = lesson.buttons("Atoms a class", "atoms", {n: str(n) for n in (4, 8, 16, 32)}, 8)
-        depth = lesson.buttons("Layer", "layer", {1: "1 (AA-IMK)", 3: "3 (DAA-IMK)"})
-        splits = {"grouped": "By recording", "by-call": "By call, as in the paper"}
-        split = lesson.select("Folds", "split", splits, width=200)
-        seed = lesson.seed(width=125)
+    sounds, stage = Sounds(lesson), above("Does the rule change the accuracy?")
+    with stage.controls:
+        with st.container(horizontal=True):
+            counts = {count: str(count) for count in (4, 8, 16, 32)}
+            n_atoms = lesson.buttons("Atoms a class", "atoms", counts, 8)
+            depth = lesson.buttons("Layer", "layer", {1: "1", 3: "3"})
+        with st.container(horizontal=True):
+            splits = {"grouped": "Folds by recording", "by-call": "By call, as in the paper"}
+            split = lesson.select("Folds", "split", splits, label_visibility="collapsed")
+            with st.popover("More", icon=":material/tune:"):
+                seed = lesson.seed()
     found = sounds.compute(
         "Training and testing both rules",
         lambda progress: race(sounds.dataset, n_atoms, depth, split, seed, progress),
@@ -171,12 +190,12 @@ def _accuracy(lesson: Lesson) -> None:
         st.markdown(f"**Time:** nearest {nearest:.2f} s, simplex {simplex:.2f} s.")
         show_figure(folds_figure(found.seconds, "Seconds to train and classify", ".2~f"), "time")
     lead = found.lead
-    st.markdown(
-        f"Each dot is one fold. Simplex minus nearest is "
-        f"**{100 * lead.value:+.1f} points** (95% interval {100 * lead.low:+.1f} to "
-        f"{100 * lead.high:+.1f}), {'within' if lead.within_noise else 'beyond'} the noise. "
-        "The simplex rule solves a small optimisation for every frame and class; the nearest rule "
-        "needs one matrix product. Times are this computer's, and vary with its load."
+    stage.words.markdown(
+        f"Simplex minus nearest is **{100 * lead.value:+.1f} points** (95% interval "
+        f"{100 * lead.low:+.1f} to {100 * lead.high:+.1f}), which is "
+        f"{'within' if lead.within_noise else 'beyond'} the noise. Each dot is one fold. The "
+        "simplex rule solves a small optimisation for every frame and class; the nearest rule "
+        "needs one matrix product. Times vary with this computer's load."
     )
     st.caption(
         f"{sounds.name}: {found.n_examples:,} of {len(sounds.dataset.labelled.examples):,} "
@@ -186,8 +205,8 @@ def _accuracy(lesson: Lesson) -> None:
 
 
 PARTS = {
-    "rules": ("Two rules, two choices", _rules),
-    "differ": ("Nearer is not heavier", _differ),
-    "agreement": ("How often they agree", _agreement),
-    "accuracy": ("Which classifies better", _accuracy),
+    "rules": ("Two rules", _rules),
+    "differ": ("Where they must differ", _differ),
+    "agreement": ("Agreement", _agreement),
+    "accuracy": ("Accuracy and time", _accuracy),
 }

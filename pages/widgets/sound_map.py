@@ -16,7 +16,7 @@ from archesong.lessons.sound_map import (
     neighbours,
 )
 from archesong.lessons.sound_sample import SoundSample
-from archesong.plots.patches import SHOWN_PATCHES, band_of, blend_picture, moment_figure
+from archesong.plots.patches import SHOWN_PATCHES, band_of, blend_picture, moment_figure, sheet
 from archesong.plots.sound_map import class_scene, map_scene
 from archesong.sound.clip import Band, Clip
 from pages.widgets.lesson import Lesson, download_atoms, show_figure
@@ -27,19 +27,16 @@ from pages.widgets.lesson_sounds import (
     play_frame,
     remembered,
 )
+from pages.widgets.plane_controls import above, beside, presets
 from pages.widgets.point_editor import point_editor
 from pages.widgets.sound import play
 from pages.widgets.text import counted, plain
 
-_PARTS = {
-    "listen": "Alike sounds lie together",
-    "edges": "The map's edge is not the sound's",
-    "gallery": "An atom is a blend of moments",
-}
-
+_PARTS = {"listen": "Listen", "edges": "Two ways to fit atoms", "gallery": "Atom gallery"}
 _DEPTH = 5
-_FITS = {"features": "In feature space", "map": "On the map"}
+_FITS = {"features": "Fitted on features", "map": "Fitted on the map"}
 _ALL = -1
+_AT_THE_HULL = 0.02
 
 
 class _Card(NamedTuple):
@@ -49,27 +46,23 @@ class _Card(NamedTuple):
 
 
 def show_part(lesson: Lesson) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         part, sounds = lesson.claims(_PARTS), Sounds(lesson)
+        st.space("stretch")
         sounds.choose_classes()
-    body = st.container()
-    with st.expander("The map's own settings"):
-        left, right = st.columns(2)
-        with left:
+        with st.popover("t-SNE", icon=":material/tune:"):
             tip = "About how many neighbours of each frame t-SNE tries to keep near it."
             options = {count: str(count) for count in (5, 15, 30, 60, 120)}
             perplexity = lesson.buttons("Perplexity", "perplexity", options, 30, help=tip)
-        with right:
             seed = lesson.seed(clears=("pick",))
-    with body:
-        if found := sounds.mapped(perplexity, seed):
-            sample, sound_map = found
-            show = {"listen": _listen, "edges": _edges, "gallery": _gallery}[part]
-            show(lesson, sample, sound_map, seed)
-            st.caption(
-                f"{sounds.statement(sample)} The map holds {len(sound_map.rows):,} of these "
-                f"{len(sample.times):,} frames, as standardised MFCCs."
-            )
+    if found := sounds.mapped(perplexity, seed):
+        sample, sound_map = found
+        show = {"listen": _listen, "edges": _edges, "gallery": _gallery}[part]
+        show(lesson, sample, sound_map, seed)
+        st.caption(
+            f"{sounds.statement(sample)} The map holds {len(sound_map.rows):,} of these "
+            f"{len(sample.times):,} frames, as standardised MFCCs."
+        )
 
 
 @remembered
@@ -77,25 +70,21 @@ def _layers(sound_map: SoundMap, fit: str, n_atoms: int, seed: int) -> list[Mapp
     return (atoms_on_map if fit == "map" else atoms_in_features)(sound_map, n_atoms, _DEPTH, seed)
 
 
-def _controls(
-    lesson: Lesson, sample: SoundSample, n_atoms: int, *, one_class: bool
-) -> tuple[int, int, int]:
-    """The class, the number of atoms and the layer, counted from 0."""
+def _choose_class(lesson: Lesson, sample: SoundSample, *, or_all: bool = False) -> int:
     classes = dict(enumerate(sample.frames.classes))
-    classes = classes if one_class else {_ALL: "All classes", **classes}
-    layers = {layer: str(layer) for layer in range(1, _DEPTH + 1)}
-    return (
-        lesson.select(
-            "Class",
-            "class",
-            classes,
-            max(classes) if one_class else _ALL,
-            clears=("pick",),
-            width=200,
-        ),
-        lesson.slider("Atoms a class", "atoms", 1, 16, n_atoms, clears=("pick",), width=150),
-        lesson.buttons("Layer", "layer", layers, clears=("pick",)) - 1,
+    options, usual = ({_ALL: "All classes", **classes}, _ALL) if or_all else (classes, max(classes))
+    return lesson.select(
+        "Class", "class", options, usual, clears=("pick",), label_visibility="collapsed"
     )
+
+
+def _choose_atoms(lesson: Lesson, usual: int) -> tuple[int, int]:
+    """The number of atoms a class, and the layer, counted from 0."""
+    with st.container(horizontal=True):
+        return (
+            lesson.slider("Atoms a class", "atoms", 1, 16, usual, clears=("pick",)),
+            lesson.slider("Layer", "layer", 1, _DEPTH, 1, clears=("pick",)) - 1,
+        )
 
 
 def _download(sample: SoundSample, atoms: MappedAtoms) -> None:
@@ -103,31 +92,37 @@ def _download(sample: SoundSample, atoms: MappedAtoms) -> None:
 
 
 def _listen(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        target, n_atoms, layer = _controls(lesson, sample, 4, one_class=False)
-        fit = lesson.select("Atoms fitted", "fit", _FITS, clears=("pick",), width=170)
+    stage = beside("Alike moments lie together")
+    with stage.controls:
+        with st.container(horizontal=True, gap="xsmall"):
+            target = _choose_class(lesson, sample, or_all=True)
+            fit = lesson.select(
+                "Atoms", "fit", _FITS, clears=("pick",), label_visibility="collapsed"
+            )
+        n_atoms, layer = _choose_atoms(lesson, 4)
     atoms = _layers(sound_map, fit, n_atoms, seed)[layer]
     frame, atom = _picked(lesson, sound_map, atoms, target % len(sample.frames.classes))
     place = sound_map.locate(np.array([frame])) if atom is None else atoms.positions[atom]
     focus = None if target == _ALL else target
     scene = map_scene(sound_map, sample.dataset.classes, atoms, focus=focus, selected=place)
 
-    picture, words = st.columns([3, 2], gap="medium")
-    with picture:
-        point_editor(lesson, [scene], "map-of-sounds", height=380)
-    with words, st.container(gap="xsmall", key="picked"):
-        _show_frame(sample, frame, autoplay=bool(lesson.text("pick")))
+    with stage.picture:
+        point_editor(lesson, [scene], "map-of-sounds", height=420)
+    with stage.words, st.container(gap="xsmall", key="picked"):
         if atom is None:
-            st.caption("Click any dot or atom on the map to hear it.")
+            st.markdown(
+                "Each dot is a *frame*: a moment of a call. Click a dot or an atom to hear it."
+            )
         else:
             weights = atoms.mixes.ingredients(atom)[1]
-            st.caption(
+            st.markdown(
                 f"This atom mixes {counted(len(weights), 'frame')}. "
-                f"You hear the heaviest, with {weights[0]:.0%} of the weight."
+                f"You hear the heaviest, which has {weights[0]:.0%} of the weight."
             )
+        _show_frame(sample, frame, autoplay=bool(lesson.text("pick")))
     near = neighbours(sound_map)
     st.markdown(
-        "Each dot is a moment of a call. t-SNE keeps alike moments together; the size of an "
+        "t-SNE keeps alike frames together; the size of an "
         "island and the distance between two mean little. Here the nearest dot from *another* "
         f"example has the same class for **{near.same_class_elsewhere:.0%}** of the frames "
         f"(chance: about {1 / len(sample.frames.classes):.0%}). But for "
@@ -166,42 +161,41 @@ def _show_frame(sample: SoundSample, frame: int, *, autoplay: bool) -> None:
     clip, (start, end) = sample.recording(number), sample.interval(frame)
     st.markdown(f"**{plain(example_title(sample, number))}**")
     show_figure(
-        moment_figure(clip, start, end, band_of([clip], sample.front_end.band_), 220), "frame"
+        moment_figure(clip, start, end, band_of([clip], sample.front_end.band_), 150), "frame"
     )
-    st.caption(f"The marked moment, at {start:.2f} s, and then the whole example:")
-    play_frame(sample, frame, autoplay=autoplay)
-    play(clip)
+    moment, whole = (column.container(gap=None) for column in st.columns(2, gap="xsmall"))
+    with moment:
+        st.caption(f"The moment at {start:.2f} s")
+        play_frame(sample, frame, autoplay=autoplay)
+    with whole:
+        st.caption("The whole example")
+        play(clip)
 
 
 def _edges(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        target, n_atoms, layer = _controls(lesson, sample, 8, one_class=True)
-    titles = {"map": "Fitted on the map, as in the paper", "features": "Fitted in feature space"}
-    fits = {fit: _layers(sound_map, fit, n_atoms, seed)[layer] for fit in titles}
-    scenes = [
-        class_scene(sound_map, sample.dataset.classes, atoms, target, titles[fit])
-        for fit, atoms in fits.items()
-    ]
-    point_editor(lesson, scenes, "two-fits", height=300)
-    for column, atoms in zip(st.columns(2), fits.values(), strict=True):
-        depths = atoms.depths(sound_map, target)
-        column.markdown(
-            f"**{np.sum(depths < 0.02)} of {len(depths)}** lie on the hull of the picture. "
-            f"Their mixes explain **{atoms.explained(sound_map, target):.0%}** of the class's "
-            "variance as sound."
+    stage = above("The edge of the map is not the edge of the sound")
+    with stage.controls:
+        target, (n_atoms, layer) = _choose_class(lesson, sample), _choose_atoms(lesson, 8)
+    stage.words.markdown(
+        "Left, atoms fitted on the map's two coordinates, as in the DAA-IMK paper's Fig. 4. Right, "
+        f"atoms fitted on all {sound_map.vectors.shape[1]} features, as a classifier does, and "
+        "drawn among the three frames most like them. They differ because t-SNE keeps neighbours, "
+        r"not lines or extremes: $f(\sum b_i x_i) \ne \sum b_i f(x_i)$."
+    )
+    fits = {
+        _FITS[fit]: _layers(sound_map, fit, n_atoms, seed)[layer] for fit in ("map", "features")
+    }
+    scenes = []
+    for title, atoms in fits.items():
+        depths, explained = atoms.depths(sound_map, target), atoms.explained(sound_map, target)
+        facts = (
+            f"{title}: {np.sum(depths < _AT_THE_HULL)} of {len(depths)} at its edge\n"
+            f"They explain {max(explained, 0):.0%} of the sound's variance"
         )
-    st.markdown(
-        "On the left, archetypal analysis sees two coordinates a frame, so its first layer "
-        "outlines the picture, as in Fig. 4 of the DAA-IMK paper. On the right it sees all "
-        f"{sound_map.vectors.shape[1]} features, as a classifier does, and each atom is then drawn "
-        "among the three frames most like it. The two differ because t-SNE keeps neighbours, and "
-        "not straight lines or extremes. The map $f$ of a mix is not the mix of the maps:"
-    )
-    st.latex(r"f\Big(\sum_i b_i\,x_i\Big) \;\ne\; \sum_i b_i\,f(x_i)")
-    name = sample.frames.classes[target]
-    download_atoms(
-        {f"{name}, {_FITS[fit].lower()}": a.mixes.dictionaries[target] for fit, a in fits.items()}
-    )
+        scenes.append(class_scene(sound_map, sample.dataset.classes, atoms, target, facts))
+    with stage.picture:
+        point_editor(lesson, scenes, "two-fits", height=310)
+    download_atoms({title: atoms.mixes.dictionaries[target] for title, atoms in fits.items()})
 
 
 @remembered
@@ -224,8 +218,9 @@ def _cards(
 
 
 def _gallery(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        target, n_atoms, layer = _controls(lesson, sample, 8, one_class=True)
+    stage = above("An atom is a blend of real moments")
+    with stage.controls:
+        target, (n_atoms, layer) = _choose_class(lesson, sample), _choose_atoms(lesson, 8)
     atoms = _layers(sound_map, "features", n_atoms, seed)[layer]
     cards, band = _cards(sample, sound_map, atoms, target)
     for number, card in enumerate(cards):
@@ -238,11 +233,20 @@ def _gallery(lesson: Lesson, sample: SoundSample, sound_map: SoundMap, seed: int
             st.image(card.picture, width="stretch", output_format="PNG", alt=f"Atom {number + 1}")
             play(card.sound)
     low, high = (frequency / 1000 for frequency in band)
-    st.markdown(
-        "An atom is never invented: it is a convex mix of real frames, and so it can be heard. "
-        f"Each card shows an atom's heaviest frames ({low:.1f} to {high:.1f} kHz) and plays them "
-        "in turn. The framed picture averages all of its frames by their weights $b_i$. An atom "
-        "tends to gather one *moment* of a call, such as an onset or a sweep, or one background."
+    stage.words.markdown(
+        r"An atom is a convex mix of frames, $z = \sum b_i x_i$, so it can be heard. Each card "
+        f"shows the heaviest frames ({low:.1f} to {high:.1f} kHz) with their weights $b_i$, and "
+        "plays them in turn. The framed picture is the blend of them all. An atom tends to gather "
+        "one moment of a call, such as an onset or a sweep, or one background."
     )
-    st.latex(r"d = \sum_i b_i\,x_i \qquad b_i \ge 0, \quad \sum_i b_i = 1")
-    _download(sample, atoms)
+    with stage.controls, presets():
+        st.download_button(
+            "Save figure",
+            lambda: sheet([card.picture for card in cards]),
+            "atom-gallery.png",
+            "image/png",
+            icon=":material/download:",
+            type="tertiary",
+            on_click="ignore",
+        )
+        _download(sample, atoms)

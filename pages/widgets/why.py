@@ -104,5 +104,5 @@ def _show_matches(explanation: _Explanation, label: str) -> None:
 
 def _show_moment(clip: Clip, band: Band, key: str) -> None:
     figure = moment_figure(clip, clip.start, clip.end, band, 150)
-    show_figure(figure, key=key, toolbar=False, alt="Spectrogram of the moment")
+    show_figure(figure, key=key, alt="Spectrogram of the moment")
     play(faded(clip))

@@ -109,11 +109,19 @@ class HashLesson:
         return classifier.votes(classifier.effective_sets(self.sample.frames.sets[example]))
 
     def clearest(self, classifier: HashingClassifier) -> dict[int, int]:
-        """Each held-out example and its frame that votes most firmly for its class; best first."""
+        """The held-out examples, those with most right votes first, each with a typical frame.
+
+        It is the one of middling firmness among the frames that vote right, if any does.
+        """
         frames = self.sample.frames
         right = {n: self.votes(n, classifier)[:, frames.targets[n]] for n in self.held_out.tolist()}
         order = sorted(right, key=lambda number: -right[number].mean())
-        return {number: int(right[number].argmax()) for number in order}
+        return {
+            number: int(
+                np.argsort(-right[number], kind="stable")[np.sum(right[number] > 0.75) // 2]
+            )
+            for number in order
+        }
 
     def super_frame(self, frame: int) -> Floats:
         """Shape (bins, spectra): a frame as it was before the random projection."""

@@ -9,10 +9,10 @@ from archesong.arrays import Floats, Integers
 from archesong.classifiers.dictionaries import class_slices
 from archesong.classifiers.matching import LocalVectors, base_kernels, matching_kernel
 from archesong.classifiers.selection import Selector
+from archesong.lessons.archetype_fits import cluster_centres
 from archesong.lessons.class_atoms import class_layers
 from archesong.lessons.labelled_sets import LabelledSets
 from archesong.lessons.point_sets import point_set
-from archesong.threads import single_threaded_blas
 
 CENTRES = 0
 """The "layer" whose virtual vectors are cluster centres, as in the classical kernel."""
@@ -111,7 +111,7 @@ def match(sets: LabelledSets, n_atoms: int, layer: int, seed: int = 0) -> Matchi
     targets = sets.vector_targets
     if layer == CENTRES:
         dictionaries = [
-            _centres(sets.vectors[targets == target], n_atoms, seed)
+            cluster_centres(sets.vectors[targets == target], n_atoms, seed)
             for target in range(len(sets.classes))
         ]
     else:
@@ -124,11 +124,3 @@ def contrast(gram: Floats, targets: Integers) -> Contrast:
     same = targets[:, None] == targets
     siblings = gram[same & ~np.eye(len(gram), dtype=bool)]
     return Contrast(float(siblings.mean()) if len(siblings) else np.nan, float(gram[~same].mean()))
-
-
-def _centres(vectors: Floats, count: int, seed: int) -> Floats:
-    from sklearn.cluster import KMeans
-
-    count = min(count, len(np.unique(vectors, axis=0)))
-    with single_threaded_blas:
-        return KMeans(count, random_state=seed).fit(vectors).cluster_centers_

@@ -106,14 +106,15 @@ def marked_spectrogram(
 
 
 def kernels_figure(
-    pairs: Pairs, classes: Integers, colours: Sequence[str], chosen: int, height: int = 150
+    pairs: Pairs, classes: Integers, colours: Sequence[str], chosen: int, height: int = 125
 ) -> go.Figure:
     """A bar for each pair's base kernel, and a line at their mean."""
     numbers = np.arange(1, len(classes) + 1)
     figure = new_figure(
         height,
         bargap=0.2,
-        xaxis={"title": {"text": "Pair", "standoff": 10}, "fixedrange": True},
+        margin={"b": 0, "pad": 0},
+        xaxis={"fixedrange": True},
         yaxis={"title": "Base kernel", "range": [0, 1.04], "dtick": 0.5, "fixedrange": True},
     )
     figure.add_bar(
@@ -141,7 +142,7 @@ def gram_figure(
     stripe = 0.025 * size
     axis = {"showgrid": False, "constrain": "domain", "ticks": "", "tickfont_size": 12}
     figure = new_figure(
-        385,
+        470,
         xaxis=axis | {"showticklabels": False, "range": [-1.4 * stripe, size]},
         yaxis=axis
         | {
@@ -172,7 +173,7 @@ def gram_figure(
 
 
 def contrast_figure(
-    widths: Sequence[float], contrasts: Sequence[Contrast], width: float, height: int = 170
+    widths: Sequence[float], contrasts: Sequence[Contrast], width: float, height: int = 190
 ) -> go.Figure:
     """The mean kernel within and between classes at each width, with a line at `width`."""
     figure = new_figure(

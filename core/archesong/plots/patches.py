@@ -1,6 +1,7 @@
 """Small spectrograms: a moment in its recording, and the patches that make an atom."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -54,3 +55,14 @@ def blend_picture(blend: Blend, band: Band, colour: str) -> Image.Image:
         picture.paste(patch, (left, 0))
         picture.paste(colour, (left, _HEIGHT + _GAP, left + length, picture.height))
     return picture
+
+
+def sheet(pictures: Sequence[Image.Image], columns: int = 4) -> bytes:
+    """Pictures of one size in rows, as a PNG file."""
+    width, height = (side + 5 * _GAP for side in pictures[0].size)
+    size = width * min(columns, len(pictures)), height * -(-len(pictures) // columns)
+    whole, file = Image.new("RGBA", size), io.BytesIO()
+    for number, picture in enumerate(pictures):
+        whole.paste(picture, (number % columns * width, number // columns * height))
+    whole.save(file, "PNG")
+    return file.getvalue()

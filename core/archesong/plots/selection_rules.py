@@ -15,7 +15,7 @@ from archesong.plots.theme import NEUTRAL, ORDERED, PALETTE, new_figure
 RULE_COLOURS = {"nearest": PALETTE[5], "simplex": PALETTE[2]}
 RULE_TITLES = {"nearest": "Nearest: least distance", "simplex": "Simplex: most weight"}
 
-_DISAGREEMENT = PALETTE[3]
+_DISAGREEMENT = PALETTE[4]
 _BANDS = 8
 
 
@@ -28,6 +28,7 @@ def rule_scenes(
     view: tuple[float, float, float, float],
     *,
     every_atom: bool = True,
+    notes: Sequence[str] = ("", ""),
 ) -> list[Scene]:
     """A scene a rule: its score for `atom` as shading, and the point that each atom selects.
 
@@ -42,7 +43,7 @@ def rule_scenes(
     scores = {"nearest": np.maximum(1 - distance / span, 0), "simplex": weight}
     shown = np.arange(len(atoms)) if every_atom else np.array([atom])
     scenes = []
-    for rule, picks in ("nearest", choices.nearest), ("simplex", choices.simplex):
+    for rule, picks, note in zip(scores, choices[:2], notes, strict=True):
         lines = np.stack([atoms, points[picks]], axis=1)
         same, other = (shown[choices.differ[shown] == differ] for differ in (False, True))
         bands = np.ceil(scores[rule] * _BANDS - 1e-3) / _BANDS
@@ -50,16 +51,16 @@ def rule_scenes(
             Field(shaded, colour=RULE_COLOURS[rule], values=bands, opacity=0.6),
             Outline(outline(atoms), width=1.5),
             Segments(lines[same], "The rules agree", colour=INK, width=2),
-            Segments(lines[other], "They differ", colour=_DISAGREEMENT, width=4),
+            Segments(lines[other], "They differ", colour=_DISAGREEMENT, width=5),
             Dots(lines[other, 1], colour=_DISAGREEMENT, size=20, symbol="circle-open"),
             ring(atoms[atom], 28),
             *own_marks,
         ]
-        scenes.append(Scene(marks, RULE_TITLES[rule], view))
+        scenes.append(Scene(marks, f"{RULE_TITLES[rule]}\n{note}".strip(), view))
     return scenes
 
 
-def agreement_figure(agreement: Agreement, height: int = 420) -> go.Figure:
+def agreement_figure(agreement: Agreement, height: int = 460) -> go.Figure:
     """How often the rules agree, against the number of atoms; a line a layer."""
     figure = new_figure(
         height,
@@ -90,7 +91,7 @@ def agreement_figure(agreement: Agreement, height: int = 420) -> go.Figure:
 
 
 def folds_figure(
-    by_rule: Mapping[str, Sequence[float]], title: str, tick_format: str, height: int = 280
+    by_rule: Mapping[str, Sequence[float]], title: str, tick_format: str, height: int = 290
 ) -> go.Figure:
     """A dot a fold for each rule, a line between the same fold's two, and a bar at each mean."""
     table = np.array(list(by_rule.values()))

@@ -58,6 +58,7 @@ def map_scene(
     """
     names, targets = sound_map.frames.classes, sound_map.targets
     colours, symbols = colours_of(names, all_classes), class_symbols(all_classes)
+    colours_repeat = len(set(colours)) < len(colours)
 
     def frames(own: Integers, name: str = "", **look: object) -> Dots:
         picks = [f"f{row}" for row in sound_map.rows[own]]
@@ -67,8 +68,8 @@ def map_scene(
     if focus is not None:
         marks.append(frames(targets != focus, "Other classes", size=4, opacity=0.35))
     for target in range(len(names)) if focus is None else [focus]:
-        # Colours repeat after ten classes, and the diamond is taken by the atoms.
-        symbol = "circle" if symbols[names[target]] == "circle" else "x"
+        # The diamond, which is the usual second symbol, is taken by the atoms.
+        symbol = "x" if colours_repeat and symbols[names[target]] != "circle" else "circle"
         size = 4.5 if focus is None else 6
         look = {"colour": colours[target], "symbol": symbol, "size": size, "opacity": 0.8}
         marks.append(frames(targets == target, names[target], **look))
