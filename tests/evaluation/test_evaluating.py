@@ -126,6 +126,16 @@ def test_shared_stages_run_once(pitches, monkeypatch):
     assert np.array_equal(alone.methods[methods[1]].answers.scores, shared)
 
 
+def test_vectors_beyond_the_budget_are_dropped_and_change_nothing(pitches, comparison, monkeypatch):
+    calls = []
+    count_calls(monkeypatch, MfccFrontEnd, "transform", calls)
+    monkeypatch.setattr("archesong.evaluation.runner._SPARE_VECTOR_BYTES", -1)
+    frugal = evaluate(pitches, "aa-imk", protocol=Protocol(n_folds=3), settings=CHEAP)
+    assert len(calls) == 3 * 36
+    scores = (each.methods["aa-imk"].answers.scores for each in (frugal, comparison))
+    assert np.array_equal(*scores)
+
+
 def test_each_method_is_charged_for_the_stages_that_it_shares(pitches, monkeypatch):
     # A clock that only fitting a band and describing a clip move.
     ticks = []

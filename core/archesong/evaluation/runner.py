@@ -22,6 +22,7 @@ from archesong.sharing import SharedStages, sharing
 from archesong.sound.front_ends import FrontEnd
 
 _AUDIO_BYTES = 1_000_000_000
+_SPARE_VECTOR_BYTES = 1_000_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -67,6 +68,7 @@ class Runner:
                         raise
                     except Exception as error:
                         failures[candidate.name] = _cause(candidate, error)
+                self._store.end_fold()
         except Cancelled:
             if not runs:
                 raise
@@ -132,6 +134,21 @@ class _TimedStore(SoundStore):
         self.stages = SharedStages()
         # By identity, which is safe because the store keeps every description.
         self._seconds: dict[int, float] = {}
+        self._bytes_of_one_fold = 0
+
+    def end_fold(self) -> None:
+        """Folds that fit another band add a set of vectors each: drop them before they pile up."""
+        held = sum(
+            view.vectors.nbytes
+            for known in self._descriptions.values()
+            for each in known.values()
+            if isinstance(each, Description)
+            for view in each.views.values()
+        )
+        self._bytes_of_one_fold = self._bytes_of_one_fold or held
+        if held > self._bytes_of_one_fold + _SPARE_VECTOR_BYTES:
+            self._descriptions.clear()
+            self._seconds.clear()
 
     def describe(
         self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress = silent
