@@ -13,10 +13,15 @@ import numpy as np
 
 from archesong.lessons import archetype_fits as fits
 from archesong.lessons.archetype_weights import mix_of, rival_of
+from archesong.lessons.labelled_sets import LabelledSets
 from archesong.lessons.layers import fit_cases, fit_layers
+from archesong.lessons.pairs import match
 from archesong.lessons.point_sets import SET_TITLES, PointSet, point_set
+from archesong.lessons.selection_rules import choices
 from archesong.plots import archetypes as plots
 from archesong.plots.layers import family_scenes, layer_scene
+from archesong.plots.pairs import plane_scene
+from archesong.plots.selection_rules import rule_scenes
 from archesong.threads import limit_threads
 
 BUDGET_MILLISECONDS = 100
@@ -71,6 +76,18 @@ def spares(cloud: PointSet, seed: int) -> object:
     return plots.spare_scene(cloud, atoms, fits.spare_atoms(atoms), "")
 
 
+def pairs(cloud: PointSet, seed: int) -> object:
+    """Twenty sets of two classes, each class with three layers."""
+    sets = LabelledSets.stack(np.split(cloud.points, 20), ["a"] * 10 + ["b"] * 10)
+    matching = match(sets, N_ATOMS, 3, seed)
+    return plane_scene(matching, (0, 10), 1.0, 0), matching.gram(1.0)
+
+
+def rules(cloud: PointSet, seed: int) -> object:
+    atoms = fits.fit_plane(cloud.points, N_ATOMS, seed).atoms
+    return rule_scenes(atoms, cloud.points, choices(atoms, cloud.points), 0, [], (-1, -1, 1, 1))
+
+
 Change = Callable[[PointSet, int], object]
 CHANGES: dict[str, Change] = {
     "Deep dictionaries: three layers": three_layers,
@@ -82,6 +99,8 @@ CHANGES: dict[str, Change] = {
     "Archetypes: starts (nine fits)": starts,
     "Archetypes: outliers (six fits)": outliers,
     "Archetypes: spare atoms": spares,
+    "Local-vector pairs: three layers for each of two classes": pairs,
+    "Nearest or simplex: both choices and both fields": rules,
 }
 
 

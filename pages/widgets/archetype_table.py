@@ -51,7 +51,7 @@ def table(lesson: Lesson) -> None:
                     on_change=_read_upload,
                     max_upload_size=MAX_MEGABYTES,
                 )
-                if refusal := st.session_state.pop(_REFUSAL, None):
+                if refusal := st.session_state[_UPLOAD] and st.session_state.get(_REFUSAL):
                     show_error(refusal)
             measurements = own if own and name == "own" else wine()
             with st.popover("More", icon=":material/tune:"):
@@ -91,6 +91,7 @@ def _fit(samples: Floats, n_atoms: int, seed: int) -> tuple[Floats, float]:
 
 
 def _read_upload() -> None:
+    st.session_state.pop(_REFUSAL, None)
     if (file := st.session_state[_UPLOAD]) is None:
         return
     with TemporaryDirectory() as folder:
