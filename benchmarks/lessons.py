@@ -78,7 +78,7 @@ def spares(cloud: PointSet, seed: int) -> object:
 
 def pairs(cloud: PointSet, seed: int) -> object:
     """Twenty sets of two classes, each class with three layers."""
-    sets = LabelledSets.stack(np.split(cloud.points, 20), ["a"] * 10 + ["b"] * 10)
+    sets = LabelledSets.stack(np.array_split(cloud.points, 20), ["a"] * 10 + ["b"] * 10)
     matching = match(sets, N_ATOMS, 3, seed)
     return plane_scene(matching, (0, 10), 1.0, 0), matching.gram(1.0)
 

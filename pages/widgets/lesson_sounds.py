@@ -36,7 +36,7 @@ Result = TypeVar("Result")
 # Settings that name a part of one dataset, and mean nothing in another.
 _OF_ONE_DATASET = ("data", "classes", "class", "pick", "a", "b", "call", "frame")
 
-remembered = lru_cache(maxsize=16)
+remembered = lru_cache(maxsize=8)
 """For quick work on samples and maps, which are known by their identity and never change."""
 
 
@@ -81,11 +81,12 @@ class Sounds:
         self._classes = groups[number - 1] if number else ()
 
     def compute(
-        self, title: str, work: Callable[[Progress], Result], *settings: object
+        self, title: str, work: Callable[[Progress], Result], *settings: object, seed: int = 0
     ) -> Result | None:
-        """`work` in the background, once for this dataset and `settings`. None until it ends."""
-        name = f"{title} {self._entry.key} {self.dataset.id} {self._classes} {settings}"
-        shared = self._entry.read_only
+        """`work` in the background, once for each dataset and settings. None until it ends."""
+        name = f"{title} {self._entry.key} {self.dataset.id} {self._classes} {settings} {seed}"
+        # Seeds are endless, so one visitor could fill the whole room's queue with them.
+        shared = self._entry.read_only and seed == 0
         workspace = current_workspace()
         # Work for settings that the reader has left would hold up the work that they want.
         earlier = st.session_state.setdefault("lesson-jobs", {})
@@ -109,7 +110,7 @@ class Sounds:
             "Drawing the map",
             lambda progress: (sample, map_frames(sample.frames, perplexity, seed, progress)),
             perplexity,
-            seed,
+            seed=seed,
         )
 
     def statement(self, sample: SoundSample) -> str:

@@ -156,7 +156,7 @@ def _edges(lesson: Lesson) -> None:
     with stage.picture:
         point_editor(lesson, scenes, "choices", height=270)
     with stage.controls, presets():
-        lesson.preset("Atoms to spare", atoms=12, set="moons")
+        lesson.preset("Atoms to spare", atoms=12)
         download_atoms({title: matching.virtual for title, matching in matchings.items()})
 
 
@@ -165,8 +165,8 @@ def _recordings(lesson: Lesson, sounds: Sounds) -> None:
         return
     sample, sound_map = found
     names = {n: f"{n + 1}. {example_title(sample, n)}" for n in range(len(sample.examples))}
-    # It opens on two classes, as in the paper.
-    other = int(np.searchsorted(sample.frames.targets, 1 % (len(sample.frames.classes) - 1)))
+    # As in the paper, it opens on two classes: A is of the last, and B of an earlier one.
+    other = int(np.searchsorted(sample.frames.targets, min(1, len(sample.frames.classes) - 2)))
     picture, heard = st.columns(2, gap="medium")
     picture.markdown("### The same holds for two recordings", anchors=False)
     with picture, st.container(horizontal=True, vertical_alignment="bottom"):

@@ -176,7 +176,7 @@ def _accuracy(lesson: Lesson) -> None:
         n_atoms,
         depth,
         split,
-        seed,
+        seed=seed,
     )
     if not found:
         return

@@ -160,8 +160,8 @@ def similarities_figure(
     )
     return figure.add_bar(
         y=trace.similarities,
-        marker_color=[colours[target] for target in medoid_classes],
-        hovertext=[plot_text(names[target]) for target in medoid_classes],
+        marker_color=[colours[target] for target in medoid_classes.tolist()],
+        hovertext=[plot_text(names[target]) for target in medoid_classes.tolist()],
         hoverinfo="y+text",
         yhoverformat=".2f",
     )
