@@ -78,7 +78,7 @@ def card_grid(name: str, deck: Deck, choices: Sequence[Choice], labels: Sequence
     def handle(message: Message) -> None:
         if message["deck"] != deck.key:
             raise ArchesongError("The list changed before your last key arrived. Look again.")
-        number = min(max(int(message.get("card", message.get("first"))), 0), deck.size - 1)
+        number = min(max(int(message["card"]), 0), deck.size - 1)
         if message["kind"] == "page":
             place["number"] = number
         elif message["kind"] == "play":

@@ -11,6 +11,7 @@ from archesong.plots.excerpts import excerpt
 from archesong.plots.spectrogram import Box
 from archesong.plots.survey import activity_figure, night_title, nights_figure, timeline_figure
 from archesong.plots.theme import PALETTE
+from archesong.survey.durations import spoken
 from archesong.survey.nights import NO_DATE, activity_by_hour, files_of_night, site_by_night
 from archesong.survey.verdicts import CONFIRMED, REJECTED
 from archesong.workspace.reviews import Survey
@@ -29,11 +30,11 @@ def show_results(survey: Survey, checked: pd.DataFrame, label: str) -> None:
     confirmed = own[own["verdict"] == CONFIRMED]
     st.markdown(
         f"**{counted(int((own['verdict'] != REJECTED).sum()), 'detection')}**, "
-        f"{len(confirmed):,} of them confirmed, in {survey.files['analysed'].sum() / 3600:,.1f} "
-        f"hours of audio. Confirmed at {confirmed['site'].nunique()} of "
+        f"{len(confirmed):,} of them confirmed, in {spoken(survey.files['analysed'].sum())} "
+        f"of audio. Confirmed at {confirmed['site'].nunique()} of "
         f"{counted(survey.files['site'].nunique(), 'site')}."
     )
-    picked = st.session_state.setdefault(f"picked-{survey.entry.key}-{label}", {})
+    picked = st.session_state.setdefault(f"picked-{survey.entry.key}-{label}", {"sound": None})
     cells = list(zip(nights["site"], nights["night"], strict=True))
     if picked.get("cell") not in cells:
         busiest = nights.sort_values(["minutes_with_calls", "hours_analysed"], ascending=False)
@@ -71,7 +72,7 @@ def _night(survey: Survey, checked: pd.DataFrame, picked: dict) -> None:
     found = checked[checked["file"].isin(files["file"])]
     # By place, because the rows' numbers move with every verdict.
     places = dict(zip(zip(found["file"], found["start"], strict=True), found.index, strict=True))
-    chosen = places.get(picked.get("sound"))
+    chosen = places.get(picked["sound"])
     if chosen is None and len(found):
         chosen = found["confidence"].where(found["verdict"] != REJECTED).fillna(0).idxmax()
 

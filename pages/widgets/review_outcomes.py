@@ -1,9 +1,11 @@
 """What a review is good for: a threshold, an estimate of misses, and a better model."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from archesong.progress import Progress
 from archesong.survey.checked import with_answers
 from archesong.survey.precision import FEWEST_VERDICTS, misses, precision_curve, threshold_for
 from archesong.survey.queues import STRETCH_SECONDS
@@ -88,7 +90,7 @@ def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
         f"Retrain with {counted(usable, 'verdict')}",
         icon=":material/model_training:",
         disabled=busy or not usable,
-        on_click=guarded()(workspace.jobs.start),
+        on_click=_start,
         args=(training, partial(retrain_model, workspace, scan), "Retraining"),
     )
     if show_job(job) and job and job.result:
@@ -97,7 +99,7 @@ def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
             "Scan again with it",
             type="primary",
             disabled=busy,
-            on_click=guarded()(workspace.jobs.start),
+            on_click=_start,
             args=(scanning, partial(scan_again, workspace, scan, job.result), "Scanning"),
         )
         show_job(again)
@@ -106,3 +108,8 @@ def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
             "Confirmed sounds become examples and rejected ones background. The old model stays, "
             "and your verdicts hold for the new one."
         )
+
+
+@guarded()
+def _start(name: str, work: Callable[[Progress], object], title: str) -> None:
+    current_workspace().jobs.start(name, work, title)

@@ -35,7 +35,8 @@ def export_buttons(survey: Survey, checked: pd.DataFrame, label: str) -> None:
             one_class = checked["label"].nunique() > 1 and st.toggle("This class only")
             of_classes = checked[checked["label"] == label] if one_class else checked
             table = _chosen(of_classes, which)
-            st.markdown(f":gray[{counted(len(table), 'detection')}]", text_alignment="right")
+            classes = counted(table["label"].nunique(), "class", "classes")
+            st.markdown(f":gray[{len(table):,} in {classes}]")
 
         def button(title: str, name: str, make: Callable[[], str | bytes], help: str) -> None:
             def content() -> bytes:

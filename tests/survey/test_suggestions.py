@@ -26,12 +26,16 @@ def frogs(calls):
     return [call for call in calls if call.label == FROG]
 
 
+def middle(example):
+    return sum(example.span()) / 2
+
+
 def test_the_other_calls_come_first_each_once_and_in_place(frogs, tmp_path):
     (tmp_path / "bad.wav").write_text("not audio")
     recordings = [Example(tmp_path / "bad.wav"), Example(frogs[0].file, group="pond")]
     found = find_similar(frogs[:2], recordings)
     first = sorted((suggestion.example for suggestion in found[: len(frogs) - 2]), key=Example.span)
-    assert [e.start for e in first] == pytest.approx([e.start for e in frogs[2:]], abs=0.25)
+    assert list(map(middle, first)) == pytest.approx(list(map(middle, frogs[2:])), abs=0.25)
     assert {(e.label, e.band, e.group) for e in first} == {(FROG, frogs[0].band, "pond")}
     assert not any(map(overlaps_any(frogs), (s.example for s in found[len(frogs) - 2 :])))
 
@@ -44,7 +48,7 @@ def test_a_call_across_two_stretches_or_at_the_end_is_found_once(frogs, tmp_path
     # Quieter, and from another recorder.
     other = write(tmp_path / "other.wav", resample(samples / 10, RATE, 44_100), 44_100)
     best, second, *_ = find_similar(frogs[:2], [Example(other)])
-    assert best.example.start == pytest.approx(at, abs=0.2)
+    assert middle(best.example) == pytest.approx(at + len(call) / RATE / 2, abs=0.25)
     assert second.likeness < 0.7 * best.likeness
 
 

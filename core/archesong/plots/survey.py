@@ -76,7 +76,7 @@ def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) ->
             textposition="inside",
             insidetextanchor="middle",
             textangle=0,
-            textfont={"color": ink_on(colour)} if has_calls else None,
+            textfont={"color": ink_on(colour) if has_calls else NEUTRAL},
             hovertext=[
                 f"{plot_text(cell.site)}, {night_title(cell.night)}: {status}<br>"
                 f"{cell.hours_analysed:.3g} hours analysed, "

@@ -32,7 +32,7 @@ _MOST_MARKS = 12
 _LONGEST_MARK_SECONDS = 4.0
 _CONTEXT_SECONDS = 3.0
 # How far a patch may stray, as a share of the mark. The rigid part puts the peak on the call.
-_SLACK, _RIGID_SHARE = 0.3, 0.15
+_SLACK, _RIGID_SHARE = 0.3, 0.3
 _FLOOR_QUANTILE, _FLOOR_REMOVED = 0.3, 0.5
 # One busy minute must not fill the list.
 _BEST_OF_A_STRETCH = 6
@@ -62,7 +62,8 @@ class CallSearch:
         read = map_clips(lambda clip: clip, map(_shortened, chosen), _CONTEXT_SECONDS)
         clips = [clip for clip in read if isinstance(clip, Clip)]
         if not clips:
-            raise read[0] if read else ArchesongError("Mark a call first, to search from.")
+            errors = (error for error in read if isinstance(error, BadFileError))
+            raise next(errors, ArchesongError("Mark a call first, to search from."))
         self.label = marks[0].label
         bands = [c.band or occupied_band(c) or (LOWEST_HERTZ, PASSBAND * c.rate) for c in clips]
         low, high = np.median(bands, axis=0).tolist()

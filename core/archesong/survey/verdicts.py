@@ -4,11 +4,13 @@ A verdict names the audio by its content and the stretch by its time. It names n
 scan, so it holds for every later one, also after the recordings have been moved.
 """
 
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
@@ -116,19 +118,22 @@ class VerdictStore:
         with _FORMAT.transaction(self.path) as database:
             rows = database.execute("SELECT * FROM verdicts ORDER BY id").fetchall()
         return [
-            (audio, Verdict(*said, None if low is None else (low, high), instead))
-            for _, audio, *said, low, high, instead, _ in rows
+            (audio, Verdict(file, start, end, label, answer, high and (low, high), instead))
+            for _, audio, file, start, end, label, answer, low, high, instead, _ in rows
         ]
 
 
 def latest(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Without those that a later verdict on the same sound and label has overruled."""
     later: dict[tuple[object, str], list[Verdict]] = defaultdict(list)
-    kept = []
+    kept, by_start = [], attrgetter("start")
     for verdict in reversed(verdicts):
         others = later[verdict.file, verdict.label]
-        if not any(_same_sound(verdict, other) for other in others):
-            others.append(verdict)
+        # One on the same sound starts within this one's length of it.
+        first = bisect_left(others, 2 * verdict.start - verdict.end, key=by_start)
+        near = others[first : bisect_right(others, verdict.end, key=by_start)]
+        if not any(_same_sound(verdict, other) for other in near):
+            insort(others, verdict, key=by_start)
             kept.append(verdict)
     return kept[::-1]
 

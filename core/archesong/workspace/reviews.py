@@ -87,9 +87,9 @@ def scan_again(
     """A new scan of the same recordings by another model, with the same sites and time zones."""
     old = open_scan(scan_entry)
     inputs = [scan_entry.folder / name for name in scan_entry.facts["inputs"]]
-    zones = {"zone": old.zone, "recorder_zone": old.recorder_zone}
-    entry = create_scan(workspace, model, inputs, _reviewed(scan_entry.name), **zones)
+    entry = create_scan(workspace, model, inputs, _reviewed(scan_entry.name))
     new, files = open_scan(entry), old.files()
+    new.set_zone(old.zone, old.recorder_zone)
     new.set_site_rule(old.site_rule)
     try:
         return run_scan(workspace, entry, progress)

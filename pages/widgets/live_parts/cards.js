@@ -80,9 +80,7 @@ class Cards extends Live {
     const box = element("input", { placeholder: "What is it? Then Enter", maxLength: 200 });
     box.ariaLabel = "The right label";
     box.setAttribute("list", "labels");
-    box.onclick = (event) => event.stopPropagation();
     box.onkeydown = (event) => {
-      event.stopPropagation();
       if (event.key === "Enter" && box.value.trim()) this.choose("relabelled", box.value.trim());
       if (event.key === "Escape") {
         this.takeKeys();
@@ -96,7 +94,7 @@ class Cards extends Live {
 
   turn(pages) {
     const first = this.data.first + pages * this.data.size;
-    if (first >= 0 && first < this.data.total) this.send("page", { deck: this.data.deck, first });
+    if (first >= 0 && first < this.data.total) this.send("page", { deck: this.data.deck, card: first });
   }
 
   playhead(time) {

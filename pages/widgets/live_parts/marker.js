@@ -43,7 +43,9 @@ class Marker extends Live {
     this.label = element("input", { placeholder: "Such as my frog", maxLength: 200, ariaLabel: "Label" });
     this.label.setAttribute("list", "labels");
     this.label.onchange = () => this.labelChosen();
-    this.label.onkeydown = (event) => event.key === "Enter" && this.takeKeys();
+    this.label.onkeydown = (event) => {
+      if (event.key === "Enter") this.takeKeys();
+    };
     this.labelTitle = element("span");
     this.labels = element("datalist", { id: "labels" });
     this.remove = button("Delete", "Delete the selected box", () => this.removeSelected());
@@ -89,7 +91,7 @@ class Marker extends Live {
     if (file !== before?.file) {
       Object.assign(this, { view, selected: null, cursor: null, playing: null });
       this.audio.pause();
-      this.label.value ||= label;
+      this.label.value = label;
       const option = (value) => element("option", { value, textContent: `to ${+(value / 1000).toFixed(1)} kHz` });
       this.top.replaceChildren(...tops.map(option));
       this.takeKeys();
@@ -177,8 +179,8 @@ class Marker extends Live {
   track(target, event, move, finish) {
     target.setPointerCapture(event.pointerId);
     target.onpointermove = move;
-    target.onlostpointercapture = () => {
-      target.onpointermove = null;
+    target.onpointerup = target.onpointercancel = () => {
+      target.onpointermove = target.onpointerup = target.onpointercancel = null;
       finish();
     };
   }
@@ -238,7 +240,7 @@ class Marker extends Live {
       const narrowest = (SMALLEST_BOX_PIXELS / this.stage.clientWidth) * this.view.seconds / 2;
       if (after && after.end - after.start > narrowest && after.band[1] > after.band[0]) {
         this.edit(before, after);
-        if (!after.label) this.label.focus();
+        if (!before && !after.label) this.label.focus();
       } else {
         if (!before) this.cursor = from.time;
         this.select(before);

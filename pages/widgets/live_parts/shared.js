@@ -30,6 +30,10 @@ class Live {
     this.root = element("div", { className: "live", tabIndex: -1 });
     parent.append(this.root);
     this.listener = (event) => this.keyPressed(event);
+    // Streamlit cannot see into a component, and would take a typed "r" for its own shortcut.
+    this.root.onkeydown = (event) => {
+      if (event.target.matches("input")) event.stopPropagation();
+    };
     this.audio.onended = () => this.ended(this.playing);
   }
 
