@@ -1,0 +1,194 @@
+"""From unlabelled long recordings to a checked list, with no table and no terminal."""
+
+import csv
+import io
+import re
+import zipfile
+
+import pytest
+
+from archesong.datasets import Example, read_annotations
+from archesong.survey.stretches import overlaps_any
+from tests.browser.driver import serve
+from tests.long_recordings import FROG, hours_of_silence, pond_at_night
+from tests.recordings import chirps
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+MARKUP = "<b>toad</b> *x*"
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    """Not the session's: these tests change what a new tab opens with."""
+    with serve(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+def view(app, title):
+    app.main.get_by_role("radio", name=title, exact=True).click()
+    return app.settle()
+
+
+def open_for_marking(app, folder):
+    app.click("Open my recordings").fill("Folder", str(folder)).click("Open for marking")
+    return app.see("0 boxes")
+
+
+def drag(app, start, end, seconds=15, top=8000):
+    """From one (seconds into the view, Hz) to another."""
+    stage = app.main.locator(".stage").bounding_box()
+    (x0, y0), (x1, y1) = (
+        (
+            stage["x"] + time / seconds * stage["width"],
+            stage["y"] + (1 - hz / top) * stage["height"],
+        )
+        for time, hz in (start, end)
+    )
+    app.page.mouse.move(x0, y0)
+    app.page.mouse.down()
+    app.page.mouse.move(x1, y1, steps=3)
+    app.page.mouse.up()
+
+
+def press(app, keys):
+    for key in keys:
+        app.page.keyboard.press(key)
+
+
+def frogs_on_the_cards(app, calls):
+    """Whether each card holds the frog, by the place that its caption gives."""
+    frogs = [call for call in calls if call.label == FROG]
+    files, is_frog = {call.file.name: call.file for call in calls}, overlaps_any(frogs)
+    hints = app.main.locator(".caption").evaluate_all("all => all.map(each => each.title)")
+    places = (re.fullmatch(r"(\d+):(\d+) in (.+)", hint).groups() for hint in hints)
+    starts = ((files[name], 60 * int(minutes) + int(seconds)) for minutes, seconds, name in places)
+    return [is_frog(Example(file, None, start, start + 1.5)) for file, start in starts]
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_three_unlabelled_files_become_a_checked_list(visit, tmp_path):
+    season = tmp_path / "season"
+    names = ("A/A_20260501_220000.wav", "A/A_20260502_220000.wav", "B/B_20260501_230000.wav")
+    calls = [c for n, name in enumerate(names) for c in pond_at_night(season / name, 180, n)]
+    with serve(tmp_path) as server:
+        app = open_for_marking(visit(server).open("examples?view=Mark+calls"), season)
+        drag(app, (1.9, 900), (3.1, 2700))
+        app.page.keyboard.type("my frog\n")
+        app.see("1 box in 3:00, all saved")
+        app.page.keyboard.press("ArrowRight")
+        drag(app, (1.9, 900), (3.1, 2700))
+        app.see("2 boxes in 3:00, all saved").screenshot("mark-calls")
+
+        app.click("Next: Find similar").see("Saved: 2 calls")
+        assert all(frogs_on_the_cards(app, calls))
+        press(app, "y" * 12)
+        app.see("Saved: 14 calls").screenshot("find-similar", height=900)
+
+        app.click("Next: Add background").see("Loud sound")
+        n_frogs = 14
+        for first in (1, 13):
+            frogs = frogs_on_the_cards(app.see(f"{first} to {first + 11} of 24"), calls)
+            press(app, ["n" if frog else "y" for frog in frogs] + ["Enter"])
+            n_frogs += sum(frogs)
+        app.see(f"Saved: {n_frogs} calls and {38 - n_frogs} background")
+        app.screenshot("add-background", height=900)
+
+        app.go("Train and check").click("Train").see("season model is ready")
+        app.go("Scan a folder").fill("Folder", str(season))
+        app.main.get_by_role("button", name="Scan", exact=True).click()
+        app.see("3 of 3").go("Review").see("1 to 9 of 9")
+        assert all(frogs_on_the_cards(app, calls))
+        press(app, "yyyynz")
+        app.see("Saved: 4 confirmed, 0 rejected")
+
+        app.page.reload()
+        app.see("Saved: 4 confirmed, 0 rejected")
+        press(app, "ynul")
+        app.page.keyboard.type(f"{MARKUP}\n")
+        app.see("Saved: 5 confirmed, 2 rejected, 1 unsure").see(MARKUP)
+        app.screenshot("review", height=1150)
+
+        app.go("Results").see("Confirmed at 1 of 2 sites")
+        app.screenshot("results", height=1200)
+        listed = rows(view(app, "Confirmed only").download("CSV"))
+        assert [row["label"] for row in listed].count("my frog") == 5
+        assert [row["site"] for row in listed if row["label"] == MARKUP] == ["B"]
+        is_frog = overlaps_any(call for call in calls if call.label == FROG)
+        for row in listed:
+            assert is_frog(Example(row["file"], None, float(row["start"]), float(row["end"])))
+            assert (row["verdict"], row["clock"][:9]) == ("confirmed", "2026-05-0")
+        nights = rows(app.download("Site by night"))
+        assert [
+            (r["site"], r["night"], r["status"]) for r in nights if r["label"] == "my frog"
+        ] == [
+            ("A", "2026-05-01", "confirmed"),
+            ("A", "2026-05-02", "confirmed"),
+            ("B", "2026-05-01", "unchecked"),
+            ("B", "2026-05-02", "not recorded"),
+        ]
+        with zipfile.ZipFile(io.BytesIO(app.download("Raven tables").read_bytes())) as tables:
+            assert len(tables.namelist()) == 3
+
+        app.go("Review").click("Retrain with 7 verdicts")
+        app.see("season model, reviewed is ready").click("Scan again with it")
+        scan = app.main.get_by_role("combobox", name="Scan")
+        expect(scan).to_have_value("season, reviewed")
+        app.go("Results").see("5 of them confirmed")
+
+
+def test_a_recording_of_hours_is_scrolled_played_and_marked(visit, server, tmp_path):
+    file = hours_of_silence(tmp_path / "long.wav", 3, chirps(), 9005)
+    app = open_for_marking(visit(server, dark=True).open("examples?view=Mark+calls"), file)
+    app.fill("Go to time", "2:30:00").see("2:30:04")
+    drag(app, (5, 500), (6, 3000))
+    app.page.keyboard.type(f"{MARKUP}\n")
+    drag(app, (6, 1750), (7, 1750))  # the right edge
+    drag(app, (6, 1750), (6, 2750))  # the whole box
+    drag(app, (10, 500), (11, 3000))
+    press(app, ["Delete", "z", "z"])
+    app.see("1 box in 3:00:00, all saved")
+
+    app.page.reload()
+    app.see("1 box in 3:00:00").see(MARKUP)
+    (mark,) = read_annotations(app.download("Raven table").rename(tmp_path / "marks.txt"))
+    assert (mark.start, mark.end) == pytest.approx((9005, 9007), abs=0.05)
+    assert mark.band == pytest.approx((1500, 4000), abs=50)
+    assert mark.label == MARKUP
+
+    app.click("Zoom in").click("Zoom out")
+    app.main.locator(".box").click()
+    app.page.keyboard.press(" ")
+    expect(app.main.locator(".playhead")).to_be_visible()
+    app.screenshot("mark-calls-dark")
+
+
+def test_the_sample_survey_is_ready_to_review(visit, server):
+    app = visit(server, dark=True).open("review?queue=Across+confidence").see("Saved: 0")
+    other = visit(server).open("review?queue=Undetected").see("Saved: 0")
+    press(app, "y" * 12)
+    press(other, "nnyn")
+    other.see("You heard it in 1 of 4").screenshot("review-undetected", height=1150)
+    app.see("Saved: 12").click("Use this threshold")
+    expect(app.main.get_by_role("button", name="Use this threshold")).to_be_disabled()
+    app.screenshot("review-dark", height=1150)
+
+    app.go("Results").see("of 3 sites")
+    app.main.locator(".st-key-nights .barlayer .trace").last.locator("path").click(force=True)
+    app.see("Open heath, 4 May 2026")
+    app.main.locator(".st-key-nights .barlayer path").first.click(force=True)
+    app.see("Click a detection")
+    app.main.locator(".st-key-timelines .scatterlayer .point").first.click(force=True)
+    app.page.wait_for_function("document.querySelector('audio')?.currentTime > 0")
+    app.screenshot("results-dark", height=1200)
+
+    app.click("Sites").fill("Its new name", MARKUP).click("Rename").screenshot("sites-dark")
+    app.page.keyboard.press("Escape")
+    app.see(MARKUP)
+    zone = app.main.get_by_role("combobox", name="Time zone")
+    zone.fill("Pacific/Auckland")
+    zone.press("Enter")
+    app.see("5 May 2026")
