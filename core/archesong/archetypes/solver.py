@@ -5,6 +5,8 @@ exactly over the samples that it already mixes and the few that would help it mo
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -153,8 +155,9 @@ class Solver:
             add_moments(X, row_weights, *block, cross, usage)
             return float(losses.sum()), cross, usage
 
-        losses, crosses, usages = zip(*map_threads(code, self._row_blocks), strict=True)
-        return _State(mixes, atoms, sum(losses), residuals, sum(crosses), sum(usages))
+        parts = zip(*map_threads(code, self._row_blocks), strict=True)
+        loss, cross, usage = (reduce(add, values) for values in parts)
+        return _State(mixes, atoms, loss, residuals, cross, usage)
 
     def _weigh(self, residuals: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Each sample's loss, and its weight in the sum of squares that bounds the loss above."""
