@@ -3,6 +3,7 @@
 import streamlit as st
 
 from archesong.evaluation import Evaluation, tables, words
+from archesong.evaluation.splits import NothingToTestError
 from archesong.workspace import SAMPLE_DATASET, Entry
 from archesong.workspace.evaluations import check_job_name, dataset_of, start_check
 from pages.widgets.frame import guarded, link
@@ -34,6 +35,9 @@ def show_model(entry: Entry, dataset: Entry) -> None:
 def _show_check(model: Entry) -> None:
     workspace = current_workspace()
     job = workspace.jobs.get(check_job_name(model))
+    if job and isinstance(job.error, NothingToTestError):
+        st.warning(f"The model can be used. {plain(job.error)}", icon=":material/warning:")
+        return
     with st.container():
         show_job(job)
     if job and job.running:

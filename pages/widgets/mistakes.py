@@ -54,6 +54,8 @@ def show_confusion(outcome: Outcome, dataset: Entry | None, key: str) -> None:
             selection_mode="points",
             alt="Confusion matrix: a row a label, a column an answer",
         )
+        if counts.sum() > len(outcome.plan.tested):
+            st.caption("A clip counts once for each fold that tested it.")
 
 
 def show_suspects(outcome: Outcome, dataset: Entry | None, key: str) -> None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import archesong
@@ -13,7 +15,9 @@ HOPELESS = CHEAP | {"width": 1000}
 def test_a_curve_has_a_point_a_value_and_method(pitches):
     options = {"settings": CHEAP, "protocol": Protocol(n_folds=2)}
     methods = ["aa-imk", "daa-imk"]
-    curves = vary(pitches, "width", ["1", 1000], methods, **options).curves()
+    widths = vary(pitches, "width", ["1", 1000], methods, **options)
+    curves = widths.curves()
+    assert re.search(r"From 1.0 to 1000.0, DAA-IMK changes by -.* beyond", words.conclusion(widths))
     assert list(curves) == methods
     for curve in curves.values():
         assert curve[1].value > 0.9 > curve[1000].value

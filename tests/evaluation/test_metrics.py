@@ -80,9 +80,10 @@ def test_no_mistake_on_a_few_recordings_is_not_certainty():
     assert estimate([answers_of([True] * 9, np.zeros(9, int))], "accuracy") == (1, 0, 1)
 
 
-def test_roc_auc_is_undefined_for_one_class():
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
+def test_a_ranking_is_undefined_for_one_class(metric):
     alone = Answers(np.arange(4), np.zeros(4, int), np.arange(4), np.full((4, 2), 0.5))
-    assert np.isnan(estimate([alone], "roc_auc")).all()
+    assert np.isnan(estimate([alone], metric)).all()
 
 
 @pytest.mark.parametrize(("n_better", "within_noise"), [(0, True), (4, True), (8, False)])

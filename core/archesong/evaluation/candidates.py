@@ -33,8 +33,7 @@ class Candidate:
     @property
     def title(self) -> str:
         """Its name for people."""
-        own, comma, variant = self.name.partition(", ")
-        return METHODS[own].title + comma + variant if own in METHODS else self.name
+        return title_of(self.name)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -54,6 +53,12 @@ class Candidate:
 
 
 Methods = str | Candidate | Iterable[str | Candidate]
+
+
+def title_of(name: str) -> str:
+    """Such as "AA-IMK, depth=2" for "aa-imk, depth=2"."""
+    method, comma, variant = name.partition(", ")
+    return METHODS[method].title + comma + variant if method in METHODS else name
 
 
 def as_candidates(

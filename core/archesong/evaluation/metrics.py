@@ -172,4 +172,5 @@ def _ranking(answers: Answers, target: int, name: str, total: Callable[..., Floa
     else:
         found = positives.cumsum(axis=0)
         worth = found / np.maximum(found + false_alarms[1::2], 1)
+        worth[:, false_alarms[-1] == 0] = np.nan
     return (positives * worth).sum(axis=0) / positives.sum(axis=0)

@@ -16,6 +16,10 @@ from archesong.evaluation.protocol import Protocol
 from archesong.progress import Progress, silent
 
 
+class NothingToTestError(ArchesongError):
+    """A dataset that can be learnt, but that a protocol cannot divide."""
+
+
 class Fold(NamedTuple):
     """Rows to train on and rows to test on. Within one `repeat`, no row is tested twice."""
 
@@ -116,14 +120,14 @@ def make_plan(
             for fold in _random_folds(targets[rest], kept_whole[rest], protocol, random)
         ]
     if not (folds := tuple(fold for fold in found if len(fold.train) and len(fold.test))):
-        raise ArchesongError(_NOTHING_TO_TEST[protocol.split])
+        raise NothingToTestError(_NOTHING_TO_TEST[protocol.split])
     return Plan(dataset, protocol, units, folds, np.flatnonzero(is_validation))
 
 
 _NOTHING_TO_TEST = {
     "grouped": "Nothing can be tested: holding out any recording or group would leave a class "
     "with nothing to learn from. Add examples from other recordings. A split by call would run, "
-    "but says little about new recordings.",
+    "but would say little about new recordings.",
     "by-call": "Nothing can be tested: no class has enough examples to train on some and test on "
     "others.",
     "table": "The dataset has no split of its own: that takes a column such as split1, with "

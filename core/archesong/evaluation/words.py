@@ -1,9 +1,10 @@
 """An evaluation in plain sentences, for pages, reports and the terminal. They hold users' text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from archesong.evaluation.candidates import Candidate, title_of
 from archesong.evaluation.evaluating import TEST_SET
 from archesong.evaluation.metrics import METRICS, Interval
 from archesong.evaluation.outcomes import Outcome
@@ -26,7 +27,7 @@ SUSPECTS = (
     "The model may be the one that is wrong, so listen before you relabel."
 )
 
-_MOST_NAMED = 8
+_MOST_NAMED, _MOST_TRENDS = 8, 4
 _FEW_GROUPS = 10
 
 
@@ -64,11 +65,14 @@ def expectation(outcome: Outcome) -> str:
     """What the headline is worth: its range, and what guessing would score."""
     accuracy, counts = outcome.metric("accuracy"), outcome.confusion.sum(axis=1)
     guessing = counts.max() / counts.sum()
+    more = "calls from the same recordings" if outcome.plan.leak else "recordings like these"
     words = (
-        f"On more recordings like these, expect {accuracy.low:.0%} to {accuracy.high:.0%}. "
+        f"On more {more}, expect {accuracy.low:.0%} to {accuracy.high:.0%}. "
         f"Always answering with the commonest class would score {guessing:.0%}"
     )
     words += ", so it may have learnt nothing." if accuracy.low <= guessing else "."
+    if (accuracy.low, accuracy.high) == (0, 1):
+        words = "One recording or group cannot show how much that figure varies."
     if (balanced := outcome.metric("balanced_accuracy").value) < accuracy.value - 0.05:
         words += f" Rare classes fare worse: with every class counted alike it is {balanced:.0%}."
     if outcome.unknown_share >= 0.005:
@@ -121,8 +125,9 @@ def conclusion(evaluation: Evaluation, metric: str = "accuracy") -> str:
         return _search_result(evaluation)
     if len(evaluation.methods) > 1:
         return _ranking(evaluation, metric)
-    (outcome,) = evaluation.methods.values()
-    return f"{outcome.candidate.title}: {headline(outcome).replace('Right', 'right')}."
+    ((name, outcome),) = evaluation.methods.items()
+    words = f"{outcome.candidate.title}: {headline(outcome).replace('Right', 'right')}"
+    return f"{words}{_with_groups_whole(evaluation, name, 'accuracy')}."
 
 
 def cautions(evaluation: Evaluation) -> list[str]:
@@ -159,14 +164,38 @@ def _ranking(evaluation: Evaluation, metric: str) -> str:
     if np.isnan(value):
         return f"{METRICS[metric]} is not defined for these test rows."
     others = [name for name in methods if name != best]
+    others.sort(key=lambda name: -methods[name].metric(metric).value)
     close = [name for name in others if evaluation.difference(name, best, metric).within_noise]
-    words = f"{METRICS[metric]} is highest for {title}: {value:.1%}."
+    words = f"{METRICS[metric]} is highest for {title}: {value:.1%}"
+    words += f"{_with_groups_whole(evaluation, best, metric)}."
+    if evaluation.varied:
+        return " ".join([words, *list(_trends(evaluation, metric))[:_MOST_TRENDS]])
     if not close:
         return f"{words} Its lead over every other is beyond noise."
     if close == others:
         return f"{words} But no difference from it is beyond noise: the data cannot rank them."
     titles = _named(methods[name].candidate.title for name in close)
     return f"{words} Within noise of it: {titles}. The rest are clearly behind."
+
+
+def _with_groups_whole(evaluation: Evaluation, name: str, metric: str) -> str:
+    whole = evaluation.grouped and evaluation.grouped.methods.get(name)
+    return f", and {whole.metric(metric).value:.1%} with groups whole" if whole else ""
+
+
+def _trends(evaluation: Evaluation, metric: str) -> Iterator[str]:
+    """For each curve, the change from its first value to its last."""
+    curves: dict[str, list[Candidate]] = {}
+    for outcome in evaluation.methods.values():
+        curves.setdefault(evaluation.place(outcome.candidate)[0], []).append(outcome.candidate)
+    for name, (first, *others) in curves.items():
+        for last in others[-1:]:
+            change = evaluation.difference(last.name, first.name, metric)
+            yield (
+                f"From {evaluation.place(first)[1]} to {evaluation.place(last)[1]}, "
+                f"{title_of(name)} changes by {100 * change.value:+.1f} points, "
+                f"{'within' if change.within_noise else 'beyond'} noise."
+            )
 
 
 def _search_result(evaluation: Evaluation) -> str:

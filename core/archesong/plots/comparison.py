@@ -6,9 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 
 from archesong.evaluation import METRICS, Evaluation, Interval
+from archesong.evaluation.candidates import title_of
 from archesong.evaluation.tables import ranked
 from archesong.evaluation.words import VARIED_TITLES, percent_range, points_range
-from archesong.model import METHODS
 from archesong.plots.theme import NEUTRAL, PALETTE, new_figure, plot_text, shortened
 
 _DODGE = 0.05  # of the distance between values, so that intervals do not hide each other
@@ -60,6 +60,10 @@ def differences_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.F
     leader = plot_text(shortened(evaluation.methods[best].candidate.title))
     figure = _a_row_a_method(evaluation, names, f"Points against {leader}, on the same clips")
     figure.add_vline(0, line={"color": NEUTRAL, "width": 1})
+    marker = {"color": PALETTE[0], "size": 10, "symbol": "diamond"}
+    figure.add_scatter(
+        x=[0], y=[names.index(best)], mode="markers", marker=marker, name="Best", hoverinfo="skip"
+    )
     gaps = {
         row: evaluation.difference(name, best, metric)
         for row, name in enumerate(names)
@@ -107,7 +111,7 @@ def curves_figure(evaluation: Evaluation, metric: str = "accuracy") -> go.Figure
             error_y=_bars(list(curve.values()), colour),
             mode="lines+markers",
             line_color=colour,
-            name=plot_text(METHODS[name].title if name in METHODS else name),
+            name=plot_text(title_of(name)),
             hovertext=[percent_range(each) for each in curve.values()],
             hoverinfo="text+name",
         )

@@ -11,7 +11,7 @@ RIGHT, WRONG = PALETTE[0], PALETTE[3]
 _CHOSEN = "#6B7280"
 
 _MOST_CLASSES_WITH_COUNTS = 24
-_MOST_CURVE_POINTS = 150
+_MOST_CURVE_POINTS = 200
 
 
 def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) -> go.Figure:
@@ -43,15 +43,15 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
         dragmode=False,
     )
     # One scale holds both colours: mistakes are negative, and even one of them shows.
-    shade = np.where(counts > 0, 0.2 + 0.8 * shares, 0) * np.where(np.eye(size), 1, -1)
-    scale = [(0, WRONG), (0.4, _faint(WRONG, 0.25)), (0.5, _faint(NEUTRAL, 0.08))]
-    scale += [(0.6, _faint(RIGHT, 0.25)), (1, RIGHT)]
+    shade = np.where(counts > 0, 0.1 + 0.9 * shares**0.7, 0) * np.where(np.eye(size), 1, -1)
+    scale = [(0, WRONG), (0.45, _faint(WRONG, 0.13)), (0.5, _faint(NEUTRAL, 0.08))]
+    scale += [(0.55, _faint(RIGHT, 0.13)), (1, RIGHT)]
     gap = 2 if cell > 16 else 1
     figure.add_heatmap(
         z=shade, zmin=-1, zmax=1, colorscale=scale, showscale=False, hoverinfo="skip"
     ).update_traces(xgap=gap, ygap=gap)
     rows, columns = np.nonzero(counts)
-    strong = abs(shade[rows, columns]) > 0.65
+    strong = abs(shade[rows, columns]) > 0.7
     for part, font in ((strong, {"color": "#FFFFFF"}), (~strong, {})):
         cells = list(zip(rows[part].tolist(), columns[part].tolist(), strict=True))
         figure.add_scatter(
@@ -119,7 +119,9 @@ def _curves_figure(
     )
     colours, few = class_colours(outcome.plan.classes), len(curves) <= len(PALETTE)
     for name, (x, y) in curves.items():
-        kept = np.unique(np.linspace(0, len(x) - 1, _MOST_CURVE_POINTS).round().astype(int))
+        # Evenly along the line: most thresholds crowd into one corner of it.
+        along = np.cumsum(np.hypot(np.diff(x, prepend=x[0]), np.diff(y, prepend=y[0])))
+        kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _MOST_CURVE_POINTS)))
         figure.add_scatter(
             x=x[kept],
             y=y[kept],
@@ -133,7 +135,7 @@ def _curves_figure(
         grid = np.linspace(0, 1, 101)
         mean = np.mean([np.interp(grid, x, y) for x, y in curves.values()], axis=0)
         line = {"color": NEUTRAL if few else RIGHT, "width": 3.5}
-        figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean")
+        figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean of the classes")
     return figure.update_layout(showlegend=True)
 
 
