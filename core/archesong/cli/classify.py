@@ -6,7 +6,13 @@ from typing import Annotated
 import typer
 
 import archesong
-from archesong.cli.terminal import NOTHING_DONE, SOME_FAILED, progress_bar, say
+from archesong.cli.terminal import (
+    NOTHING_DONE,
+    SOME_FAILED,
+    MovedEmbeddingOption,
+    progress_bar,
+    say,
+)
 from archesong.errors import ArchesongError
 
 
@@ -18,11 +24,12 @@ def classify(
     all_scores: Annotated[
         bool, typer.Option("--all-scores", help="Add a score:<class> column for each class.")
     ] = False,
+    embedding: MovedEmbeddingOption = None,
 ) -> None:
     """Label recordings. Writes CSV to standard output, a row an input."""
     from archesong.model import predictions_csv
 
-    model = archesong.load_model(model_file)
+    model = archesong.load_model(model_file, embedding)
     with progress_bar() as progress:
         predictions = model.classify(inputs, progress)
     if not predictions:

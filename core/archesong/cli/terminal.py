@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,6 +21,14 @@ SettingsOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting; see `archesong methods NAME`."),
 ]
+EmbeddingOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="BirdNET 2.4's .tflite, as a pretrained front end."),
+]
+MovedEmbeddingOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Where the model's BirdNET network is, if it has moved."),
+]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 LabelColumnOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column of labels, where it is not evident.")
@@ -31,9 +40,9 @@ def say(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def parse_settings(pairs: list[str] | None) -> dict[str, str]:
-    """The `--set` options as a dictionary."""
-    settings = {}
+def parse_settings(pairs: list[str] | None, embedding: Path | None = None) -> dict[str, str]:
+    """The `--set` and `--embedding` options as a dictionary."""
+    settings = {"embedding": str(embedding)} if embedding else {}
     for pair in pairs or []:
         name, equals, value = pair.partition("=")
         if not equals:

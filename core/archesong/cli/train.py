@@ -8,6 +8,7 @@ import typer
 import archesong
 from archesong.cli.terminal import (
     SOME_FAILED,
+    EmbeddingOption,
     FrontEndOption,
     LabelColumnOption,
     SeedOption,
@@ -31,6 +32,7 @@ def train(
     ],
     method: Annotated[str, typer.Option(metavar="NAME", help="See `archesong methods`.")] = "auto",
     front_end: FrontEndOption = None,
+    embedding: EmbeddingOption = None,
     settings: SettingsOption = None,
     seed: SeedOption = 0,
     label_column: LabelColumnOption = None,
@@ -50,7 +52,7 @@ def train(
             dataset,
             method,
             front_end=front_end,
-            settings=parse_settings(settings),
+            settings=parse_settings(settings, embedding),
             seed=seed,
             progress=progress,
         )

@@ -3,6 +3,7 @@
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import log_softmax, softmax
 
 from archesong.arrays import Floats, Integers
@@ -12,6 +13,7 @@ from archesong.parts import Part, Setting
 _FACTORS = np.geomspace(1 / 30, 30, 241)  # of the classifier's usual sharpness
 _PRIOR_SPREAD = 0.7  # of the factor's logarithm
 _FEWEST_FOR_THRESHOLD = 10
+_QUIET_SHARE = 0.3
 
 
 class Calibration(Part):
@@ -25,13 +27,24 @@ class Calibration(Part):
             float, "The share of right answers to give up so that strangers are unknown.", 0, 0.5
         ),
     }
-    stored: ClassVar[tuple[str, ...]] = ("sharpness_", "threshold_", "n_held_out_", "accuracy_")
+    stored: ClassVar[tuple[str, ...]] = (
+        *("sharpness_", "threshold_", "quiet_classes_", "n_held_out_", "accuracy_"),
+    )
 
     def __init__(self, *, unknown_share: float = 0.05) -> None:
         self.unknown_share = unknown_share
 
-    def fit(self, classifier: SetClassifier, held_out: Assessment, targets: Integers) -> Self:
+    def fit(
+        self,
+        classifier: SetClassifier,
+        held_out: Assessment,
+        targets: Integers,
+        stand_out: NDArray[np.bool_],
+    ) -> Self:
         """Learn from `held_out`, whose NaN rows could not be held out."""
+        # A class such as "no bird" is rightly given to a clip in which nothing stands out.
+        quiet = np.bincount(targets, ~stand_out) >= _QUIET_SHARE * np.bincount(targets)
+        self.quiet_classes_ = classifier.classes_[quiet].tolist()
         usable = np.isfinite(held_out.scores).all(axis=1)
         scores, targets = held_out.scores[usable], targets[usable]
         right = scores.argmax(axis=1) == targets
@@ -40,6 +53,10 @@ class Calibration(Part):
         self.sharpness_ = _sharpness(scores, targets, classifier.usual_sharpness)
         self.threshold_ = self._threshold(held_out.familiarity[usable][right], classifier)
         return self
+
+    def restored(self) -> None:
+        if not isinstance(self.quiet_classes_, list):
+            raise ValueError("its quiet classes are not a list")
 
     def probabilities(self, scores: Floats) -> Floats:
         """Shape (examples, classes); each row sums to one."""
@@ -54,7 +71,8 @@ class Calibration(Part):
             return None
         if len(familiarity) < _FEWEST_FOR_THRESHOLD:
             return classifier.usual_threshold
-        return float(np.quantile(familiarity, self.unknown_share, method="weibull"))
+        learnt = float(np.quantile(familiarity, self.unknown_share, method="weibull"))
+        return min(learnt, classifier.strictest_threshold)
 
 
 def _sharpness(scores: Floats, targets: Integers, usual: float) -> float:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from archesong.classifiers import (
     ConvCodeClassifier,
+    FusionClassifier,
     IMKClassifier,
     MinHashClassifier,
     SetClassifier,
@@ -16,8 +17,10 @@ from archesong.model.calibration import Calibration
 from archesong.model.comparisons import COMPARISON_FRONT_ENDS, COMPARISONS
 from archesong.parts import Setting
 from archesong.sound.front_ends import (
+    EmbeddingFrontEnd,
     FrontEnd,
     MfccFrontEnd,
+    ModulationFrontEnd,
     SuperFrameFrontEnd,
     WarpedMfccFrontEnd,
 )
@@ -25,6 +28,8 @@ from archesong.sound.front_ends import (
 Row = TypeVar("Row")
 
 FRONT_ENDS: dict[str, Callable[[], FrontEnd]] = {
+    "modulations": ModulationFrontEnd,
+    "birdnet": EmbeddingFrontEnd,
     "mfcc": MfccFrontEnd,
     "warped-mfcc": WarpedMfccFrontEnd,
     "super-frames": SuperFrameFrontEnd,
@@ -59,6 +64,8 @@ class Method:
         """The unfitted parts of a model. The values of `settings` may be text, as typed."""
         seed = Setting(int, "", 0, 2**32 - 1, default=0).parse("the seed", seed)
         new_front_end = _look_up("front end", front_end or self.front_end, FRONT_ENDS)
+        if not front_end and (settings or {}).get("embedding") and self.name != "auto":
+            new_front_end = EmbeddingFrontEnd  # these classifiers take a single view
         parts = new_front_end(), self.classifier(), Calibration()
         owners = {name: part for part in parts for name in part.settings}
         for name, value in (settings or {}).items():
@@ -79,7 +86,13 @@ def _imk(name: str, title: str, summary: str, depth: int, selection: str) -> Met
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
-        _imk("auto", "Automatic", "The most accurate method.", 3, "simplex"),
+        Method(
+            "auto",
+            "Automatic",
+            "The most accurate: archetypes of how a sound pulses and sweeps.",
+            "modulations",
+            FusionClassifier,
+        ),
         _imk(
             "aa-imk",
             "AA-IMK",

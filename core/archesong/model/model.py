@@ -142,7 +142,7 @@ class Model:
         answer = Prediction(example, heard.start, heard.end, best, scores[best], scores)
         if is_background(best):
             return answer
-        if not heard.stands_out:
+        if not heard.stands_out and best not in self.calibration.quiet_classes_:
             low, high = self.front_end.band_
             cause = f"Nothing stands out from the background between {low:,.0f} and {high:,.0f} Hz."
         elif not self.calibration.is_familiar(familiarity):
@@ -155,8 +155,11 @@ class Model:
         return replace(answer, label=UNKNOWN, confidence=0.0, reason=reason)
 
 
-def load_model(path: str | PathLike[str]) -> Model:
-    """Open a model file. Nothing in it is run, so it may come from anybody."""
+def load_model(path: str | PathLike[str], embedding: str | PathLike[str] | None = None) -> Model:
+    """Open a model file. Nothing in it is run, so it may come from anybody.
+
+    `embedding` is where BirdNET's network lies now, if the model uses it and it has moved.
+    """
     content = read_model_file(Path(path))
     with damage_reported(Path(path)):
         classes = content.pop("classes")
@@ -168,6 +171,8 @@ def load_model(path: str | PathLike[str]) -> Model:
             raise ValueError("it names no method or no dataset")
         if not all(0 < size < 1e9 for size in (*model.example_counts, *model.example_seconds)):
             raise ValueError("its numbers or lengths of examples are impossible")
+        if embedding and getattr(model.front_end, "embedding", None):
+            model.front_end.set_params(embedding=str(Path(embedding).resolve()))
         _try_out(model)
     return model
 

@@ -9,7 +9,6 @@ import joblib
 from archesong.datasets import Example, map_clips
 from archesong.errors import BadFileError
 from archesong.progress import Progress, silent, stage
-from archesong.sound.band import occupied_band
 from archesong.sound.clip import Clip
 from archesong.sound.front_ends import FrontEnd, Views
 from archesong.threads import map_threads
@@ -31,8 +30,8 @@ class Description(NamedTuple):
 
 def describe(front_end: FrontEnd, clip: Clip) -> Description:
     """One clip, through a fitted front end."""
-    stands_out = occupied_band(clip, front_end.band_) is not None
-    return Description(front_end.transform(clip), clip.start, clip.end, stands_out)
+    views = front_end.transform(clip)
+    return Description(views, clip.start, clip.end, front_end.stands_out(clip, views))
 
 
 class SoundStore:

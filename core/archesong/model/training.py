@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from archesong.classifiers import FusionClassifier
 from archesong.datasets import Dataset, Example, Skipped, load_dataset, split_units
 from archesong.errors import ArchesongError, BadFileError
 from archesong.model.methods import method_named
@@ -19,10 +20,11 @@ from archesong.progress import Progress, silent, stage
 from archesong.sharing import shared_stage
 from archesong.sound.clip import Clip
 from archesong.sound.front_ends import FrontEnd
-from archesong.threads import single_threaded_blas
+from archesong.sound.synthesis.nuisances import nuisances
+from archesong.threads import map_threads, single_threaded_blas
 
 # What the front end sees to choose its band.
-_SAMPLED_A_CLASS = 8
+_SAMPLED_A_CLASS, _SAMPLED_IN_ALL = 8, 96
 _SAMPLED_VALUES = 100_000_000
 
 _MOST_NAMED_FILES = 5
@@ -72,10 +74,17 @@ def train(
         require_two_classes(examples, skipped)
 
         labels, groups = np.array([example.label for example in examples]), split_units(examples)
-        classifier.fit(views, labels, groups, stage(progress, 0.3, 0.85))
+        fitting = stage(progress, 0.3, 0.85)
+        if isinstance(classifier, FusionClassifier):
+            noise = map_threads(front.transform, nuisances(front.rate_, int(seed)))
+            classifier.fit(views, labels, groups, fitting, noise)
+        else:
+            classifier.fit(views, labels, groups, fitting)
         checking = stage(progress, 0.85, 0.97, "Checking on held-out recordings")
         targets = np.searchsorted(classifier.classes_, labels)
-        calibration.fit(classifier, classifier.held_out(views, labels, groups, checking), targets)
+        stand_out = np.array([d.stands_out for d in described if isinstance(d, Description)])
+        held_out = classifier.held_out(views, labels, groups, checking)
+        calibration.fit(classifier, held_out, targets, stand_out)
         sources = None
         if not chosen.comparison_only:
             sources = AtomSources().fit(classifier.atom_origins_, examples, views, front, store)
@@ -104,7 +113,8 @@ def fit_front_end(
     by_class = defaultdict(list)
     for example in examples:
         by_class[example.label].append(example)
-    sample = [e for own in by_class.values() for e in own[:: -(-len(own) // _SAMPLED_A_CLASS)]]
+    most = max(_SAMPLED_A_CLASS, _SAMPLED_IN_ALL // len(by_class))
+    sample = [example for own in by_class.values() for example in own[:: -(-len(own) // most)]]
     length = _SAMPLED_VALUES // len(sample)
     clips = store.map(lambda clip: loudest_part(clip, length), sample, front_end.margin, progress)
     read = [

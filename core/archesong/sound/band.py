@@ -24,7 +24,8 @@ _USUAL_BAND = (250.0, PASSBAND * 22_050)
 _FALSE_ALARMS = 1e-4  # the chance that steady Gaussian noise stands out somewhere in a clip
 _HUMP = 10 ** (8 / 10)  # how far a steady sound rises above the spectrum on both of its sides
 _DYNAMIC_RANGE = 10 ** (-25 / 10)  # fainter harmonics do not widen the band
-_HEADROOM = 1.3  # other individuals call higher and lower
+_HEADROOM_BELOW, _HEADROOM_ABOVE = 1.3, 1.1  # other individuals call lower and higher
+_AUDIBLE = PASSBAND * 48_000
 
 
 def analysis_rate(high_hz: float) -> int:
@@ -108,13 +109,18 @@ def _band_of_classes(clips: Sequence[Clip], labels: Sequence[str]) -> Band:
         if band and not is_background(label):
             by_class.setdefault(label, []).append(band)
     typical = np.array([np.median(found, axis=0) for found in by_class.values()] or [_USUAL_BAND])
-    lowest, highest = max(typical[:, 0].min(), 20), typical[:, 1].max()
+    lows, highs = typical.T
+    # Most of what reaches from low frequencies to the top of hearing is rain, knocks and insects
+    # together. Only a class that lives up there takes the band above the usual one.
+    reach = np.maximum(5 * lows, _USUAL_BAND[1] / _HEADROOM_ABOVE)
+    highs = np.where(highs > _AUDIBLE, highs, np.minimum(highs, reach))
+    lowest, highest = max(lows.min(), 20), highs.max()
 
     # Headroom that the slowest recorder lacks would show the classifier which recorder it was.
     shared = max(PASSBAND * min(clip.rate for clip in clips), highest)
     fastest = PASSBAND * max(clip.rate for clip in clips)
-    high = PASSBAND * analysis_rate(min(_HEADROOM * highest, shared, fastest))
-    return 125 * 2 ** np.floor(np.log2(lowest / _HEADROOM / 125)), high
+    high = PASSBAND * analysis_rate(min(_HEADROOM_ABOVE * highest, shared, fastest))
+    return 125 * 2 ** np.floor(np.log2(lowest / _HEADROOM_BELOW / 125)), high
 
 
 def _marked_or_occupied(clip: Clip) -> Band | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from archesong.arrays import Floats
-from archesong.errors import ArchesongError, BadFileError
+from archesong.errors import BadFileError
 
 RATE = 48_000
 WINDOW_SECONDS = 3.0
@@ -29,10 +29,8 @@ class Network:
         try:
             from ai_edge_litert import interpreter, schema_py_generated
         except ImportError as error:
-            raise ArchesongError(
-                "The embedding needs LiteRT. In Archesong's environment, run: "
-                "pip install ai-edge-litert"
-            ) from error
+            advice = "In Archesong's environment, run: pip install ai-edge-litert"
+            raise BadFileError(path, f"this network needs LiteRT. {advice}") from error
         content = bytearray(path.read_bytes())
         self.sha256 = hashlib.sha256(content).hexdigest()
         self._new_interpreter, self._local = interpreter.Interpreter, threading.local()

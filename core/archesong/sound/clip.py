@@ -1,6 +1,6 @@
 """A piece of a recording in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from archesong.arrays import Floats
 
@@ -40,6 +40,13 @@ class Clip:
         """The samples from `start` to `end`, without the margin."""
         first, last = (round((time - self.offset) * self.rate) for time in (self.start, self.end))
         return self.samples[max(first, 0) : last]
+
+    def narrowed(self, margin: float) -> "Clip":
+        """The same sound, with at most `margin` seconds on each side."""
+        first = max(round((self.start - margin - self.offset) * self.rate), 0)
+        last = round((self.end + margin - self.offset) * self.rate)
+        offset = self.offset + first / self.rate
+        return replace(self, samples=self.samples[first:last], offset=offset)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from archesong.arrays import Floats
 from archesong.parts import Part, Setting
-from archesong.sound.band import RATES, analysis_rate, choose_band
+from archesong.sound.band import RATES, analysis_rate, choose_band, occupied_band
 from archesong.sound.clip import Band, Clip
 from archesong.sound.decoding import resample
 from archesong.sound.spectra import at_unit_peak
@@ -56,6 +56,10 @@ class FrontEnd(Part):
     def transform(self, clip: Clip) -> Views:
         """The views of any clip, however short or silent. Safe to call from several threads."""
         raise NotImplementedError
+
+    def stands_out(self, clip: Clip, views: Views) -> bool:
+        """False for silence and steady noise. `views` is what `transform` made of `clip`."""
+        return occupied_band(clip, self.band_) is not None
 
     def restored(self) -> None:
         low, high = self.band_

@@ -53,7 +53,7 @@ class FramedFrontEnd(FrontEnd):
     def transform(self, clip: Clip) -> Views:
         step = self._hop / self.rate_
         # The margin beyond the context serves only to find calls, and a marked call is found.
-        heard = _narrowed(clip, self._reach(step)) if clip.marked else clip
+        heard = clip.narrowed(self._reach(step)) if clip.marked else clip
         samples = self._prepared(heard)
         times = heard.offset + step * np.arange(len(samples) // self._hop + 1)
         chosen = self._frames_of_calls(clip, times)
@@ -127,9 +127,3 @@ def fill_unrecorded(power: Floats, tops: Floats, source_rate: int) -> None:
     if 0 < recorded < len(tops):
         highest = power[:, recorded - max(recorded // 8, 1) : recorded]
         power[:, recorded:] = np.median(highest.mean(axis=1))
-
-
-def _narrowed(clip: Clip, margin: float) -> Clip:
-    first = max(round((clip.start - margin - clip.offset) * clip.rate), 0)
-    last = round((clip.end + margin - clip.offset) * clip.rate)
-    return replace(clip, samples=clip.samples[first:last], offset=clip.offset + first / clip.rate)

@@ -1,0 +1,197 @@
+"""The classifier of `auto`: archetypal dictionaries in several views, with their scores fused."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_softmax
+
+from archesong.arrays import Floats, Integers
+from archesong.classifiers.base import (
+    Assessment,
+    Evidence,
+    SetClassifier,
+    VectorSet,
+    folds_by_group,
+)
+from archesong.classifiers.view_dictionary import Bag, Recipe, Scores, ViewDictionary
+from archesong.errors import SettingError
+from archesong.labels import is_background
+from archesong.parts import Layout, Setting
+from archesong.progress import Progress, silent, stage
+from archesong.sound.front_ends import View
+
+_RECIPES = {
+    "modulations": Recipe(96, 0.65, 2.0, (1.0, 1.0)),
+    "peaks": Recipe(48, 0.3, 2.0, (0.08, 0.08)),
+    "embedding": Recipe(160, 0.3, 1.0, (0.6, 2.4)),
+}
+_FOLDS = 5
+_ATOMS_AN_EXAMPLE, _FEWEST_ATOMS, _MOST_ATOMS, _MOST_IN_ALL = 5, 12, 64, 2400
+_TRUST_SPREAD = 0.5  # how far the logarithm of a weight is expected to lie from the recipe's
+
+
+class FusionClassifier(SetClassifier):
+    """Codes each vector on the atoms of all classes at once, and on atoms of noise.
+
+    A class scores by the share of convex weight that falls on its atoms, and by a regression on
+    the vector's likeness to every atom. Recordings held out by group set how much each score of
+    each view counts. A sound is familiar if one class takes clearly more weight than noise does.
+    """
+
+    settings: ClassVar[dict[str, Setting]] = {
+        "n_atoms": Setting(int, "Atoms a class. Empty: five an example, from 12 to 64.", 1, 512),
+    }
+    stored: ClassVar[tuple[str, ...]] = (*SetClassifier.stored, "views_", "trust_", "atom_origins_")
+    layouts: ClassVar[dict[str, Layout]] = SetClassifier.layouts | {
+        "trust_": Layout("f", ("views", 2)),
+        "atom_origins_": Layout("iu", ("atoms", 2)),
+    }
+    usual_sharpness: ClassVar[float] = 5.0
+    usual_threshold: ClassVar[float | None] = 0.0
+    strictest_threshold: ClassVar[float] = 0.15
+
+    def __init__(self, *, n_atoms: int | None = None, random_state: int | None = None) -> None:
+        self.n_atoms, self.random_state = n_atoms, random_state
+
+    def fit(
+        self,
+        X: Sequence[VectorSet],
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        progress: Progress = silent,
+        noise: Sequence[VectorSet] = (),
+    ) -> Self:
+        """As for any classifier. `noise` holds examples of what belongs to no class."""
+        self._noise = self._inputs(noise)
+        try:
+            return super().fit(X, y, groups, progress)
+        finally:
+            del self._noise
+
+    def evidence(self, example: VectorSet) -> Evidence:
+        (bags,) = self._inputs([example])
+        parts, atoms, first_atom = [], [], 0
+        for (name, view), trust in zip(self.views_.items(), self.trust_, strict=True):
+            stack = view.project([bags[name]])
+            parts.append(stack.weights[:, None] * (self._terms(view.scores(stack.vectors)) @ trust))
+            atoms.append(first_atom + view.nearest_atoms(stack.vectors))
+            first_atom += len(view.atoms_)
+        return Evidence(np.vstack(parts), np.vstack(atoms))
+
+    def restored(self) -> None:
+        if sum(len(view.atoms_) for view in self.views_.values()) != len(self.atom_origins_):
+            raise ValueError("its atoms do not agree")
+
+    def _fit(
+        self, sets: list[Any], targets: Integers, groups: Integers, progress: Progress
+    ) -> None:
+        folds = np.full(len(sets), -1)
+        for fold, (_, held) in enumerate(folds_by_group(targets, groups, _FOLDS)):
+            folds[held] = fold
+        self.views_: dict[str, ViewDictionary] = {}
+        origins, held_out, earlier = [], [], np.zeros(len(sets), int)
+        for number, name in enumerate(sets[0]):
+            bags = [example[name] for example in sets]
+            self.views_[name], places, scores = ViewDictionary().fit(
+                bags,
+                [example[name] for example in self._noise],
+                targets,
+                folds,
+                n_atoms=self._atom_counts(targets),
+                recipe=_recipe(name),
+                seed=self.random_state,
+                progress=stage(progress, number / len(sets[0]), (number + 1) / len(sets[0])),
+            )
+            places[:, 1] += earlier[places[:, 0]]
+            earlier += [len(bag.vectors) for bag in bags]
+            origins.append(places)
+            held_out.append(scores)
+        self.atom_origins_ = np.vstack(origins)
+        usual = np.array([_recipe(name).trust for name in self.views_])
+        terms = np.concatenate([self._terms(scores) for scores in held_out], axis=2)[folds >= 0]
+        factors = _trust_factors(
+            self.usual_sharpness * terms * _to_unit_sum(usual).ravel(), targets[folds >= 0]
+        )
+        self.trust_ = _to_unit_sum(usual * factors.reshape(usual.shape))
+        self.held_out_ = self._fused(held_out)
+
+    def _assess(self, sets: list[Any]) -> Assessment:
+        pooled = []
+        for name, view in self.views_.items():
+            stack = view.project([example[name] for example in sets])
+            pooled.append(Scores(*map(stack.pooled, view.scores(stack.vectors))))
+        return self._fused(pooled)
+
+    def _fused(self, by_view: list[Scores]) -> Assessment:
+        scores = sum(
+            self._terms(each) @ trust for each, trust in zip(by_view, self.trust_, strict=True)
+        )
+        usual = [sum(_recipe(name).trust) for name in self.views_]
+        shares = np.average([each.shares for each in by_view], axis=0, weights=usual)
+        return Assessment(np.asarray(scores), shares[:, :-1].max(axis=1) - shares[:, -1])
+
+    def _terms(self, scores: Scores) -> Floats:
+        """Shape (rows, classes, 2). The share of noise speaks for a class of negatives."""
+        negatives = np.array([is_background(str(label)) for label in self.classes_])
+        shares = scores.shares[:, :-1] + scores.shares[:, -1:] * negatives
+        return np.stack([shares, scores.likeness], axis=2)
+
+    def _atom_counts(self, targets: Integers) -> Integers:
+        counts = np.bincount(targets)
+        if self.n_atoms:
+            return np.full(len(counts), self.n_atoms)
+        most = max(min(_MOST_ATOMS, _MOST_IN_ALL // len(counts)), _FEWEST_ATOMS)
+        return np.clip(_ATOMS_AN_EXAMPLE * counts, _FEWEST_ATOMS, most)
+
+    def _inputs(self, X: Sequence[VectorSet]) -> list[Any]:
+        """Each example as a `Bag` for each of its views. A plain array is one view."""
+        examples = []
+        for number, given in enumerate(X):
+            views = given if isinstance(given, dict) else {"vectors": _plain_view(given, number)}
+            examples.append({name: _bag(view) for name, view in views.items()})
+        return examples
+
+
+def _recipe(view_name: str) -> Recipe:
+    return _RECIPES.get(view_name, _RECIPES["modulations"])
+
+
+def _plain_view(given: ArrayLike, number: int) -> View:
+    vectors = np.asarray(given, np.float32)
+    if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+        raise SettingError(f"example {number} is not a 2-D array of finite numbers")
+    return View(vectors, np.zeros(len(vectors)), 0.0)
+
+
+def _bag(view: View) -> Bag:
+    weights = np.ones(len(view.vectors)) if view.weights is None else view.weights
+    return Bag(view.vectors, (weights / weights.sum()).astype(np.float32))
+
+
+def _to_unit_sum(trust: Floats) -> Floats:
+    return 2 * trust / trust.sum()
+
+
+def _trust_factors(terms: Floats, targets: Integers) -> Floats:
+    """The likeliest factor on each of `terms` (examples, classes, terms) in a softmax.
+
+    A prior keeps their ratios near one where few examples were held out.
+    """
+    from scipy.optimize import minimize  # only training needs it
+
+    truth = np.eye(terms.shape[1])[targets]
+
+    def cost(logs: Floats) -> tuple[float, Floats]:
+        factors, apart = np.exp(logs), logs - logs.mean()
+        log_chances = log_softmax(terms @ factors, axis=1)
+        slope = np.einsum("ec,ect->t", np.exp(log_chances) - truth, terms) * factors
+        prior = 0.5 * (apart @ apart / _TRUST_SPREAD**2 + logs.mean() ** 2)
+        slope += apart / _TRUST_SPREAD**2 + logs.mean() / len(logs)
+        return prior - (truth * log_chances).sum(), slope
+
+    start = np.zeros(terms.shape[2])
+    if not len(targets):
+        return np.exp(start)
+    return np.exp(minimize(cost, start, jac=True, bounds=[(-6, 6)] * len(start)).x)

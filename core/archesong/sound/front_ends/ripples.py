@@ -1,0 +1,75 @@
+"""Spectro-temporal modulation: how fast a sound pulses and sweeps, and how its partials lie.
+
+Only magnitudes are kept, so a vector says little about when within its window a note came. That
+lets another bird's song, with its notes in another order, still match.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+
+from archesong.arrays import Floats, Integers
+
+_COMPRESSION = 0.375
+
+
+class Ripples(NamedTuple):
+    """One bank of modulation filters."""
+
+    length: int
+    """Frames in a window."""
+    n_rates: int
+    """Rates on each side of zero. The sides are upward and downward sweeps."""
+    scales: tuple[tuple[float, float], ...]
+    """Along frequency: cycles a band, and the spread in bands."""
+    step: int
+    """Bands between the places along frequency."""
+
+    def frames(self, centres: Integers) -> Integers:
+        """Shape (windows, length): the frames of the window around each of `centres`."""
+        return centres[:, None] + np.arange(self.length) - self.length // 2
+
+    def energies(self, levels: Floats, rows: Integers) -> Floats:
+        """A unit vector for each window of `rows`. Rows outside `levels` are silent."""
+        filters = _along_frequency(levels.shape[1], self.scales, self.step)
+        filtered = np.zeros((len(levels) + 1, filters.shape[1]), np.float32)
+        np.matmul(levels, filters, out=filtered[:-1])
+        windows = filtered[np.clip(rows, -1, len(levels))]
+        taper, pooling = _along_time(self.length, self.n_rates)
+        windows *= taper
+        spectra = scipy.fft.fft(windows.view(np.complex64), axis=1, overwrite_x=True)
+        energies = (pooling @ np.abs(spectra) ** 2).reshape(len(rows), -1)
+        return unit_rows(energies ** np.float32(_COMPRESSION))
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Each row at length one; a row of zeros stays."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors / np.maximum(lengths, np.float32(1e-18))[:, None]
+
+
+@lru_cache(maxsize=8)
+def _along_frequency(n_bands: int, scales: tuple[tuple[float, float], ...], step: int) -> Floats:
+    """Complex Gabor filters as columns, with real and imaginary parts side by side."""
+    offsets = np.arange(n_bands)[:, None] - np.arange(step / 2, n_bands, step)
+    filters = []
+    for cycles, spread in scales:
+        envelope = np.exp(-0.5 * (offsets / spread) ** 2) * (np.abs(offsets) < 5 * spread)
+        envelope /= envelope.sum(axis=0)
+        wave = envelope * np.exp(2j * np.pi * cycles * offsets)
+        filters.append(wave - envelope * wave.sum(axis=0) if cycles else wave)
+    return np.ascontiguousarray(np.hstack(filters), np.complex64).view(np.float32)
+
+
+@lru_cache(maxsize=8)
+def _along_time(length: int, n_rates: int) -> tuple[Floats, Floats]:
+    """The window, and triangles that pool its Fourier terms into rates about an octave wide."""
+    cycles = np.fft.fftfreq(length, 1 / length)
+    places = np.sign(cycles) * np.log1p(np.abs(cycles) / 1.5)
+    spacing = 0.92 * np.log1p(length / 3) / n_rates
+    pooling = np.maximum(
+        1 - np.abs(places / spacing - np.arange(-n_rates, n_rates + 1)[:, None]), 0
+    )
+    return np.hanning(length + 2)[1:-1, None].astype(np.float32), pooling.astype(np.float32)
