@@ -172,4 +172,13 @@ def _settings() -> dict[str, Any]:
     )
     seed = seed_column.number_input("Seed", 0, 2**32 - 1, key="compare-seed", **_KEPT)
     pairs = [pair for pair in str(typed).split(";") if pair.strip()]
+    if not current_workspace().is_visitor and (
+        network := st.text_input(
+            "BirdNET's network, for the automatic method",
+            placeholder="Optional: the path of its .tflite file",
+            key="compare-embedding",
+            **_KEPT,
+        )
+    ):
+        pairs.append(f"embedding={network}")
     return {"settings": parse_settings(pairs), "front_end": front_end, "seed": seed}

@@ -60,7 +60,7 @@ def show_confusion(outcome: Outcome, dataset: Entry | None, key: str) -> None:
 
 def show_suspects(outcome: Outcome, dataset: Entry | None, key: str) -> None:
     if not (suspects := outcome.suspects):
-        st.markdown("No label looks wrong: no clip was firmly taken for another class.")
+        st.markdown("No label looks wrong, in the classes that are recognised more often than not.")
         return
     listing, clips = st.columns([1.1, 1], gap="medium")
     with clips:

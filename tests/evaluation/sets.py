@@ -27,16 +27,27 @@ def recording(path, label, pitch, n_calls, random, hums=()):
     return [Example(path, label, start, round(start + 0.15, 2)) for start in starts]
 
 
-def three_pitches(folder, n_recordings=6):
+def three_pitches(folder):
     """Three classes that any method tells apart, with two calls a recording."""
     random = np.random.default_rng(0)
     examples = [
         example
         for label, pitch in PITCHES.items()
-        for number in range(n_recordings)
+        for number in range(6)
         for example in recording(folder / label / f"{number}.wav", label, pitch, 2, random)
     ]
     return Dataset(tuple(examples), name="pitches")
+
+
+def individuals(folder):
+    """Three classes by pitch, in which each recording can be told by a pitch of its own."""
+    random = np.random.default_rng(0)
+    examples = [
+        example
+        for n, pitch in enumerate(np.geomspace(500, 6000, 42))
+        for example in recording(folder / f"{n}.wav", "abc"[n // 14], pitch, 3, random)
+    ]
+    return Dataset(tuple(examples), name="individuals")
 
 
 def shuffled_by_recording(dataset, seed):

@@ -18,10 +18,10 @@ from archesong.model import METHODS
 from archesong.sound.front_ends import MfccFrontEnd
 from tests.evaluation.sets import (
     CHEAP,
+    individuals,
     only_backgrounds,
     recording,
     shuffled_by_recording,
-    three_pitches,
     with_label,
 )
 
@@ -39,12 +39,18 @@ def count_calls(monkeypatch, owner, name, calls, key=None):
 
 
 def test_labels_shuffled_by_group_give_chance(tmp_path):
-    dataset = three_pitches(tmp_path, n_recordings=12)
-    assert archesong.evaluate(dataset).methods["auto"].metric("accuracy").value > 0.95
-    outcome = archesong.evaluate(shuffled_by_recording(dataset, seed=0)).methods["auto"]
-    assert outcome.metric("accuracy").low <= 1 / 3 <= outcome.metric("accuracy").high
-    assert outcome.metric("roc_auc").low <= 0.5 <= outcome.metric("roc_auc").high
-    assert "may have learnt nothing" in words.expectation(outcome)
+    dataset = individuals(tmp_path)
+    # One shuffle can follow the sounds by luck, so the mean of three is held to chance.
+    shuffles = [shuffled_by_recording(dataset, seed) for seed in range(3)]
+    outcomes = [archesong.evaluate(each).methods["auto"] for each in shuffles]
+    for metric, chance in (("accuracy", 1 / 3), ("roc_auc", 1 / 2)):
+        mean = np.mean([outcome.metric(metric).value for outcome in outcomes])
+        assert mean == pytest.approx(chance, abs=0.15)
+    assert any("may have learnt nothing" in words.expectation(outcome) for outcome in outcomes)
+
+    # A leak would have shown.
+    leaky = Protocol("by-call", n_folds=1, train_share=0.67, beside_grouped=False)
+    assert evaluate(shuffles[0], protocol=leaky).methods["auto"].metric("accuracy").value > 0.65
 
 
 def test_a_split_by_call_learns_the_background_and_a_grouped_one_cannot(tmp_path):
@@ -201,6 +207,13 @@ def test_a_planted_wrong_label_is_suspected_and_opens_from_its_cell(pitches, com
     ]
     assert [each.example for each in outcome.cell("low", "high")] == [dataset.examples[0]]
     assert ("low", "high", 1) in outcome.confusions()
+
+
+def test_a_class_that_is_never_recognised_has_no_suspects(pitches):
+    test = with_label(pitches.subset([0, 12]), 0, "stranger")
+    evaluation = evaluate(pitches.subset(range(2, 36, 4)), "aa-imk", test=test, settings=CHEAP)
+    (clip,) = evaluation.methods["aa-imk"].cell("stranger", "high")
+    assert clip.confidence > 0.6 and not evaluation.methods["aa-imk"].suspects
 
 
 def test_settings_go_to_the_methods_that_have_them(pitches):

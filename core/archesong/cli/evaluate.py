@@ -12,6 +12,7 @@ import typer
 
 from archesong.cli.terminal import (
     SOME_FAILED,
+    EmbeddingOption,
     FrontEndOption,
     LabelColumnOption,
     SeedOption,
@@ -45,9 +46,7 @@ def evaluate(
     ] = None,
     front_end: FrontEndOption = None,
     settings: SettingsOption = None,
-    embedding: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="BirdNET's network, for `auto` to use.")
-    ] = None,
+    embedding: EmbeddingOption = None,
     seed: SeedOption = 0,
     label_column: LabelColumnOption = None,
     split: Annotated[
@@ -101,7 +100,7 @@ def evaluate(
         "protocol": protocol,
         "test": test and load_dataset(test, label_column=label_column),
         "front_end": front_end,
-        "settings": parse_settings(settings) | ({"embedding": str(embedding)} if embedding else {}),
+        "settings": parse_settings(settings, embedding),
         "seed": seed,
     }
     with progress_bar() as bar, _stoppable(bar) as options["progress"]:

@@ -143,15 +143,16 @@ class Outcome:
     def suspects(self) -> list[Judged]:
         """Examples that are probably mislabelled, the most doubtful first.
 
-        Models that never saw them took them firmly for another class, and not for a stranger.
+        Models that never saw them took them firmly for another class. That says nothing where the
+        label's class is seldom recognised anyway.
         """
-        answers, unknown = self.answers, np.concatenate([run.unknown for run in self.runs])
-        learnt = np.concatenate([self._learnt_own_class(run) for run in self.runs])
-        rows, place, times = np.unique(answers.rows, return_inverse=True, return_counts=True)
-        scores = np.zeros((len(rows), answers.scores.shape[1]))
-        np.add.at(scores, place, answers.scores * (learnt & ~unknown)[:, None])
+        rows, place, times = np.unique(self.answers.rows, return_inverse=True, return_counts=True)
+        scores = np.zeros((len(rows), len(self.plan.classes)))
+        np.add.at(scores, place, self.answers.scores)
         scores /= times[:, None]
-        lead = scores.max(axis=1) - scores[np.arange(len(rows)), self.plan.targets[rows]]
+        targets = self.plan.targets[rows]
+        recognised = 2 * self.confusion.diagonal() >= self.confusion.sum(axis=1)
+        lead = (scores.max(axis=1) - scores[np.arange(len(rows)), targets]) * recognised[targets]
         doubtful = [i for i in np.argsort(-lead, kind="stable") if lead[i] >= _DOUBTFUL_LEAD]
         return [self._judged(rows[i], scores[i]) for i in doubtful]
 
@@ -163,10 +164,6 @@ class Outcome:
         rows = np.concatenate([self.plan.folds[run.fold].test for run in runs])
         scores = np.vstack([run.scores for run in runs])
         return Answers(rows, self.plan.targets[rows], self.plan.units[rows], scores)
-
-    def _learnt_own_class(self, run: Run) -> Booleans:
-        fold, targets = self.plan.folds[run.fold], self.plan.targets
-        return np.isin(targets[fold.test], targets[fold.train])
 
     def _judged(self, row: int, scores: Floats) -> Judged:
         answer, own = self.plan.classes[scores.argmax()], scores[self.plan.targets[row]]
