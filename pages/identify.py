@@ -17,4 +17,4 @@ with page("identify", "What does the current model hear in a recording?"):
         if identification:
             show_calls(identification, file)
             show_why(model, file, identification)
-    next_step("examples", "A wrong answer? More examples of that sound are the best cure.")
+    next_step("scan", "Let the model listen to whole folders of long recordings.")

@@ -29,6 +29,8 @@ def page(name: str, subtitle: str = "", *, title: str = "") -> Iterator[DeltaGen
     )
     with guarded():
         adopt_finished_work()
+        for channel in st.session_state.get("channels", {}).values():
+            channel.catch_up()  # on key presses that an interrupted run left unhandled
         _sidebar()
         row = st.container(horizontal=True, vertical_alignment="center")
         with row.container(gap=None):

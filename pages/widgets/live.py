@@ -5,6 +5,7 @@ numbers its messages and repeats them until the server has acknowledged them.
 """
 
 import base64
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,12 +15,15 @@ from typing import Any
 import streamlit as st
 
 from archesong.sound.clip import Clip
+from archesong.workspace import Entry
 from pages.widgets.frame import guarded
+from pages.widgets.session import use
 from pages.widgets.sound import playable
 
 Message = dict[str, Any]
 
 _FOLDER = Path(__file__).with_name("live_parts")
+_BASES = {"cards": ("shared",), "marker": ("shared", "viewer")}
 _MOST_UNDONE = 500
 
 
@@ -27,10 +31,35 @@ _MOST_UNDONE = 500
 class Channel:
     """What one component remembers between runs."""
 
+    key: str
+    handle: Callable[[Message], None] | None = None
     acknowledged: dict[str, Any] = field(default_factory=dict)
     replies: dict[str, Any] = field(default_factory=dict)
     """For the browser, once."""
     undos: list[Callable[[], object]] = field(default_factory=list)
+    made: Entry | None = None
+    """What a handler has stored, and is to become current."""
+    # A run that a newer one has replaced may still be at work.
+    _turn: threading.Lock = field(default_factory=threading.Lock)
+
+    def catch_up(self) -> None:
+        """Handle the messages that are new. Every page's frame calls this."""
+        outbox = st.session_state.get(self.key, {}).get("outbox")
+        with self._turn:
+            for message in outbox["messages"] if outbox else ():
+                known = self.acknowledged.get("sender") == outbox["sender"]
+                if known and message["serial"] <= self.acknowledged["serial"]:
+                    continue
+                with guarded():
+                    self.acknowledged = {"sender": outbox["sender"], "serial": message["serial"]}
+                    if message["kind"] == "undo":
+                        if self.undos:
+                            self.undos.pop()()
+                    elif self.handle:
+                        self.handle(message)
+            if self.made:
+                use(self.made)
+                self.made = None
 
     def play(self, message: Message, clip: Clip) -> None:
         """Answer a request for sound."""
@@ -47,38 +76,29 @@ class Channel:
 
 
 def channel(name: str) -> Channel:
-    return st.session_state.setdefault(f"channel-{name}", Channel())
+    return st.session_state.setdefault("channels", {}).setdefault(name, Channel(f"live-{name}"))
 
 
 def live_component(
     part: str, name: str, data: dict[str, Any], handle: Callable[[Message], None]
 ) -> None:
-    """Draw `part`.js with `data`. Each of its messages but `undo` goes to `handle`, once."""
+    """Draw `part`.js with `data`. Each of its messages but `undo` goes to `handle`, once.
+
+    `handle` must not touch Streamlit, nor its session state: there the next key press would cut it
+    short.
+    """
     own = channel(name)
-
-    def receive() -> None:
-        outbox = st.session_state[f"live-{name}"]["outbox"]
-        for message in outbox["messages"]:
-            known = own.acknowledged.get("sender") == outbox["sender"]
-            if known and message["serial"] <= own.acknowledged["serial"]:
-                continue
-            with guarded():
-                own.acknowledged = {"sender": outbox["sender"], "serial": message["serial"]}
-                if message["kind"] != "undo":
-                    handle(message)
-                elif own.undos:
-                    own.undos.pop()()
-
+    own.handle = handle
     state = {"acknowledged": own.acknowledged, "canUndo": bool(own.undos), **own.replies}
     component = st.components.v2.component(part, **_sources(part))
-    component(key=f"live-{name}", data=data | state, on_outbox_change=receive)
+    component(key=own.key, data=data | state, on_outbox_change=own.catch_up)
     own.replies = {}
 
 
 @cache
 def _sources(part: str) -> dict[str, Any]:
     def read(ending: str) -> str:
-        files = (_FOLDER / f"{name}.{ending}" for name in ("shared", part))
+        files = (_FOLDER / f"{name}.{ending}" for name in (*_BASES[part], part))
         return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
     return {"css": read("css"), "js": read("js")}

@@ -1,7 +1,8 @@
 """Marking calls in long recordings."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from archesong.plots.excerpts import overview, picture
 from archesong.plots.theme import class_colours
 from archesong.sound.decoding import AudioInfo, audio_info
 from archesong.survey.sites import shared_folder
-from archesong.workspace import SAMPLE_DATASET, Entry
+from archesong.workspace import SAMPLE_DATASET, Entry, Workspace
 from archesong.workspace.marks import (
     Edit,
     declare_fully_marked,
@@ -31,7 +32,7 @@ from archesong.workspace.uploads import shown_name
 from pages.widgets.classes import show_classes
 from pages.widgets.folders import choose_folder
 from pages.widgets.frame import guarded
-from pages.widgets.live import Message, channel, live_component
+from pages.widgets.live import Channel, Message, channel, live_component
 from pages.widgets.session import current_dataset, current_workspace, use
 
 _FIRST_VIEW_SAMPLES, _LONGEST_VIEW_SAMPLES, _LONGEST_VIEW_SECONDS = 1_000_000, 6_000_000, 120
@@ -52,11 +53,12 @@ def mark_calls(entry: Entry) -> None:
     views = st.session_state.setdefault("marking-views", {})
     view = views.setdefault(recording.file, _first_view(dataset, recording.file, info))
     _forget_undos_out_of_sight(entry, recording.file)
-    _marker(dataset, recording, info, view)
+    store = MarkStore(channel("marker"))
+    _marker(store, dataset, recording, info, view)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container():
             show_classes(Counter(example.label for example in dataset.examples if example.label))
-        _fully_marked(recording, view)
+        _fully_marked(store, recording, view)
         st.download_button(
             "Raven table",
             partial(raven_table, marks, recording.file),
@@ -68,16 +70,28 @@ def mark_calls(entry: Entry) -> None:
         )
 
 
-def store_edit(edit: Edit) -> partial[Edit]:
-    """Change the marks of the current dataset, and return how to undo that."""
-    entry = _own_dataset()
-    done = edit_marks(current_workspace(), entry, edit)
-    return partial(edit_marks, current_workspace(), entry, done.inverse)
+@dataclass
+class MarkStore:
+    """Where a component's edits go: the current dataset or, if that is read-only, one copy."""
 
+    channel: Channel
+    workspace: Workspace = field(default_factory=current_workspace)
+    entry: Entry = field(default_factory=current_dataset)
 
-def _own_dataset() -> Entry:
-    use(entry := writable(current_workspace(), current_dataset()))
-    return entry
+    def edit(self, edit: Edit) -> Callable[[], object]:
+        """Store a change, and return how to undo it."""
+        return self._undo(edit_marks(self.workspace, self._writable(), edit))
+
+    def declare_fully_marked(self, stretch: Example) -> Callable[[], object]:
+        return self._undo(declare_fully_marked(self.workspace, self._writable(), stretch))
+
+    def _writable(self) -> Entry:
+        if self.entry.read_only:
+            self.entry = self.channel.made = writable(self.workspace, self.entry)
+        return self.entry
+
+    def _undo(self, done: Edit) -> Callable[[], object]:
+        return partial(edit_marks, self.workspace, self.entry, done.inverse)
 
 
 def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
@@ -106,6 +120,8 @@ def _open_button(entry: Entry) -> None:
         st.caption("To mark your own recordings, upload them under All examples.")
     elif st.button(
         "Open my recordings",
+        # A new button, or the closing dialog would give it the focus, and with that the space bar.
+        key=f"open-{entry.key}",
         icon=":material/folder_open:",
         type="primary" if entry == SAMPLE_DATASET else "secondary",
     ):
@@ -154,9 +170,11 @@ def _forget_undos_out_of_sight(entry: Entry, file: Path) -> None:
     st.session_state["marking"] = entry, file
 
 
-def _marker(dataset: Dataset, recording: Example, info: AudioInfo, view: dict[str, float]) -> None:
+def _marker(
+    store: MarkStore, dataset: Dataset, recording: Example, info: AudioInfo, view: dict[str, float]
+) -> None:
     # The browser is told a number, not a path, and can name no other file.
-    own, identity = channel("marker"), str(hash(recording.file))
+    own, identity = store.channel, str(hash(recording.file))
 
     def as_mark(box: Message) -> Example:
         check_times(start := float(box["start"]), end := float(box["end"]))
@@ -174,7 +192,7 @@ def _marker(dataset: Dataset, recording: Example, info: AudioInfo, view: dict[st
             own.play(message, replace(recording, start=start, end=end).read())
         else:
             boxes = (message.get(side) for side in ("before", "after"))
-            own.can_undo(store_edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
+            own.can_undo(store.edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
 
     targets = [e.label for e in dataset.examples if e.label and not is_background(e.label)]
     data: dict[str, Any] = {
@@ -199,12 +217,10 @@ def _shown(recording: Example, view: dict[str, float]) -> Example:
     return replace(recording, start=view["start"], end=view["start"] + view["seconds"])
 
 
-def _fully_marked(recording: Example, view: dict[str, float]) -> None:
+def _fully_marked(store: MarkStore, recording: Example, view: dict[str, float]) -> None:
     @guarded()
     def declare(stretch: Example) -> None:
-        workspace, entry = current_workspace(), _own_dataset()
-        done = declare_fully_marked(workspace, entry, stretch)
-        channel("marker").can_undo(partial(edit_marks, workspace, entry, done.inverse))
+        store.channel.can_undo(store.declare_fully_marked(stretch))
         st.session_state["fully-marked"] = False
 
     title, icon = "I marked every call", ":material/done_all:"

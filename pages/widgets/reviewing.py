@@ -82,10 +82,11 @@ def review_grid(survey: Survey, label: str, name: str, verdicts: list[Verdict]) 
         instead = next((c for c in labels if c.casefold() == instead.casefold()), instead)
         if said == RELABELLED:
             said, instead = (CONFIRMED, "") if instead == label else (REJECTED, instead)
-        sound, store = sound_of(queue.iloc[number]), verdict_store(current_workspace())
+        sound = sound_of(queue.iloc[number])
         verdict = Verdict(sound.file, *sound.span(), label, said, sound.band, instead)
         return partial(store.remove, store.add([verdict]))
 
+    store = verdict_store(current_workspace())
     labels = sorted({*survey.scan.classes, *(v.instead for v in verdicts if v.instead)})
     counts = queue["verdict"].value_counts()
     tally = ", ".join(f"{counts.get(a, 0):,} {a}" for a in (CONFIRMED, REJECTED, UNSURE))

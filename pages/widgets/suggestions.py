@@ -31,8 +31,9 @@ from pages.widgets.cards import (
 )
 from pages.widgets.folders import choose_folder
 from pages.widgets.jobs import in_background
-from pages.widgets.marking import store_edit
-from pages.widgets.session import current_dataset, current_workspace
+from pages.widgets.live import channel
+from pages.widgets.marking import MarkStore
+from pages.widgets.session import current_workspace
 from pages.widgets.text import counted
 
 _HOURS = {2.0: "Up to 2 hours", 20.0: "Up to 20 hours", float("inf"): "All of the audio"}
@@ -138,7 +139,7 @@ def _offer(
     highest_hz: float,
 ) -> None:
     """Cards for sounds and their titles. The dataset holds the answers, as those sounds' labels."""
-    stored = _by_sound(dataset)
+    store, stored = MarkStore(channel(name)), _by_sound(dataset)
     offered = {replace(sound, label=None) for sound in offers}
     marked_since = overlaps_any(mark for sound, mark in stored.items() if sound not in offered)
     if not (sounds := [sound for sound in offers if not marked_since(sound)]):
@@ -159,8 +160,8 @@ def _offer(
         sound = sounds[number]
         label = sound.label if said == CONFIRMED else label_of_answer.get(said, instead)
         # Read afresh: several answers may arrive before the page is drawn again.
-        before = _by_sound(open_for_marking(current_dataset())).get(replace(sound, label=None))
-        return store_edit(Edit([before] if before else [], [replace(sound, label=label)]))
+        before = _by_sound(open_for_marking(store.entry)).get(replace(sound, label=None))
+        return store.edit(Edit([before] if before else [], [replace(sound, label=label)]))
 
     n_background = sum(is_background(example.label or "") for example in dataset.examples)
     n_calls = len(dataset.labelled.examples) - n_background

@@ -83,6 +83,9 @@ def test_three_unlabelled_files_become_a_checked_list(visit, tmp_path):
         drag(app, (1.9, 900), (3.1, 2700))
         app.see("2 boxes in 3:00, all saved").screenshot("mark-calls")
 
+        app.click("I marked every call").click("In this view").see(re.compile(r"background\s\d"))
+        app.click("Undo the last change").see("2 boxes in 3:00, all saved")
+
         app.click("Next: Find similar").see("Saved: 2 calls")
         assert all(frogs_on_the_cards(app, calls))
         press(app, "y" * 12)
@@ -164,6 +167,16 @@ def test_a_recording_of_hours_is_scrolled_played_and_marked(visit, server, tmp_p
     app.page.keyboard.press(" ")
     expect(app.main.locator(".playhead")).to_be_visible()
     app.screenshot("mark-calls-dark")
+
+
+def test_quick_answers_on_the_practice_recordings_make_one_copy(visit, server):
+    app = visit(server).open("examples?view=Find+similar")
+    app.choose("Dataset", "Sample calls").see("Saved: 3 calls")
+    app.main.locator(".card .picture").first.click()
+    press(app, "yyyyynz")
+    app.see("Saved: 8 calls and 0 background")
+    assert app.chosen("Dataset") == "Practice marks (synthetic)"
+    assert len(list(server.workspace.glob("datasets/practice-*"))) == 1
 
 
 def test_the_sample_survey_is_ready_to_review(visit, server):

@@ -173,3 +173,15 @@ def test_what_a_review_teaches(other):
     }
     one_site = with_verdicts(dataset, verdicts, {"a.wav": "pond", "b.wav": "pond"})
     assert {example.group for example in one_site.examples} == {"a.wav", "b.wav"}
+
+
+def test_a_verdict_overrules_what_an_earlier_round_taught():
+    kept = Example("a.wav", "frog", 0, 1)
+    dataset = Dataset((kept, Example("a.wav", "frog", 2, 3), Example("a.wav", "background", 4, 5)))
+    verdicts = [
+        Verdict("a.wav", 0.9, 1.4, "frog", "rejected", BAND),
+        Verdict("a.wav", 2, 3, "frog", "rejected", BAND),
+        Verdict("a.wav", 4, 5, "frog", "confirmed", BAND),
+    ]
+    learnt = [(e.start, e.label) for e in with_verdicts(dataset, verdicts).examples]
+    assert learnt == [(0, "frog"), (4, "frog"), (2, "background")]

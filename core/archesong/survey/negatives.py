@@ -70,11 +70,13 @@ def _pieces(clip: Clip, seconds: float) -> list[tuple[Call, Floats]]:
         # Neighbours that are only widened into each other would be one example twice.
         if not pieces or phrase.start >= pieces[-1].end:
             pieces.append(Call(start, end, phrase.band))
-    room = int((clip.end - clip.start) / seconds)
-    for slot in range(0, room, -(-room // _QUIET_PIECES_A_STRETCH)):
-        start = clip.start + slot * seconds
-        if not any(piece.start < start + seconds and start < piece.end for piece in pieces):
-            pieces.append(Call(start, start + seconds))
+    starts = clip.start + seconds * np.arange(int((clip.end - clip.start) / seconds))
+    free = [
+        Call(start, start + seconds)
+        for start in starts.tolist()
+        if not any(piece.start < start + seconds and start < piece.end for piece in pieces)
+    ]
+    pieces += free[:: -(-len(free) // _QUIET_PIECES_A_STRETCH) or 1]
 
     spectra = hearing.spectra
     centres = (spectra.edges[:-1] + spectra.edges[1:]) / 2

@@ -26,11 +26,12 @@ def with_verdicts(
     """`dataset` and the sounds that were reviewed, with the site of each file as their group.
 
     A rejected sound is background, unless a call was confirmed or marked at the same time, or the
-    listener was unsure of one. Unsure sounds are left out.
+    listener was unsure of one. Unsure sounds are left out. A verdict overrules a marked example.
     """
     held = with_relabels(latest(list(verdicts)))
     background = background_label(dataset)
     one_target = sum(not is_background(label) for label in dataset.classes) == 1
+    dataset = _without_overruled(dataset, held)
     known: dict[Path, list[Example]] = defaultdict(list)
     for example in dataset.labelled.examples:
         known[example.file].append(example)
@@ -84,3 +85,26 @@ def retrain(
 ) -> Model:
     """A new model, from `with_verdicts`. `options` are the keywords of `train`."""
     return train(with_verdicts(dataset, verdicts, sites), **options)
+
+
+def _without_overruled(dataset: Dataset, verdicts: Iterable[Verdict]) -> Dataset:
+    """Without calls that were rejected since, and background in which a call was confirmed."""
+    by_file: dict[Path, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        by_file[Path(verdict.file)].append(verdict)
+
+    def overrules(verdict: Verdict, example: Example) -> bool:
+        start, end = example.span()
+        if verdict.answer == CONFIRMED:
+            is_call = not is_background(verdict.label)
+            return (
+                is_call and is_background(example.label or "") and verdict.overlap(start, end) > 0
+            )
+        rejected = verdict.answer == REJECTED and verdict.label == example.label
+        return rejected and verdict.overlap(start, end) >= (end - start) / 2
+
+    return dataset.subset(
+        index
+        for index, example in enumerate(dataset.examples)
+        if not (example.marked and any(overrules(v, example) for v in by_file[example.file]))
+    )

@@ -114,7 +114,7 @@ def declare_fully_marked(
     dataset = open_dataset(entry)
     marks, label = marks_of(dataset, stretch.file), background_label(dataset)
     if not (found := varied_background([stretch], marks, label=label, progress=progress)):
-        raise ArchesongError("The marks leave no room for background here.")
+        raise ArchesongError("There is no sound here outside the boxes.")
     return edit_marks(workspace, entry, Edit(added=found))
 
 

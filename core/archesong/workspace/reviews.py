@@ -11,13 +11,14 @@ from archesong.samples import SAMPLE_SURVEY
 from archesong.sound.decoders import FileState
 from archesong.survey import Scan
 from archesong.survey.database import SCAN_FILE
-from archesong.survey.retraining import with_verdicts
+from archesong.survey.retraining import with_sites, with_verdicts
 from archesong.survey.verdicts import Verdict, VerdictStore
 from archesong.workspace.datasets import open_dataset, store_dataset
+from archesong.workspace.evaluations import dataset_of
 from archesong.workspace.models import train_model
 from archesong.workspace.scans import create_scan, open_scan, run_scan
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
-from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
+from archesong.workspace.workspace import Workspace
 
 VERDICTS_FILE = "verdicts.sqlite"
 
@@ -68,10 +69,10 @@ def retrain_model(workspace: Workspace, scan_entry: Entry, progress: Progress = 
     model, source = _origin(workspace, scan_entry)
     survey, old = open_survey(scan_entry), open_dataset(source)
     sites = dict(zip(survey.files["file"], survey.files["site"], strict=True))
-    dataset = with_verdicts(old, verdicts_on(workspace, survey), sites)
-    if len(dataset.examples) == len(old.examples):
+    dataset = with_verdicts(old, verdicts_on(workspace, survey))
+    if dataset.examples == old.examples:
         raise ArchesongError("There is nothing new to learn. Confirm or reject some sounds first.")
-    reviewed = store_dataset(workspace, dataset, _reviewed(source.name))
+    reviewed = store_dataset(workspace, with_sites(dataset, sites), _reviewed(source.name))
     try:
         options = model.facts.get("options")
         name = _reviewed(model.name)
@@ -100,17 +101,14 @@ def scan_again(
 def _origin(workspace: Workspace, scan_entry: Entry) -> tuple[Entry, Entry]:
     """The model that made a scan, and the dataset that it learnt from."""
     models = {entry.key: entry for entry in workspace.models.entries()}
-    datasets = {entry.key: entry for entry in workspace.datasets.entries()}
     model = models.get(scan_entry.facts["model_key"])
-    if model == workspace.sample_model:
-        return model, SAMPLE_DATASET
-    if model is None or model.facts.get("dataset_key") not in datasets:
+    if model is None or (dataset := dataset_of(workspace, model)) is None:
         raise ArchesongError(
             f"Retraining needs “{scan_entry.facts['model']}” and the examples that it learnt from, "
             "and they are not both in this workspace. On Results, export the confirmed detections "
             "as audio clips: they import as a dataset."
         )
-    return model, datasets[model.facts["dataset_key"]]
+    return model, dataset
 
 
 def _reviewed(name: str) -> str:

@@ -14,13 +14,26 @@ class Cards extends Live {
     this.foot = element("div", { className: "bar foot" });
     this.labels = element("datalist", { id: "labels" });
     this.head = element("div", { className: "playhead" });
+    this.root.onpointerdown = () => {
+      this.pressed = true;
+      const release = () =>
+        setTimeout(() => {
+          this.pressed = false;
+          this.draw();
+        });
+      for (const end of ["pointerup", "pointercancel"])
+        addEventListener(end, release, { once: true });
+    };
     this.root.append(this.bar, this.grid, this.foot, this.labels);
   }
 
   update(before) {
     const { deck, first, cards, undone, labels } = this.data;
     if (deck !== before?.deck || first !== before?.first) {
-      this.focus = Math.max(cards.findIndex((card) => !this.answerOf(card).answer), 0);
+      this.focus = Math.max(
+        cards.findIndex((card) => !this.answerOf(card).answer),
+        0,
+      );
       this.relabelling = this.playing = null;
       this.audio.pause();
       this.takeKeys();
@@ -66,7 +79,7 @@ class Cards extends Live {
   choose(answer, instead = "") {
     if (!this.card) return;
     if (answer === "relabelled" && !instead) {
-      this.relabelling = null;
+      this.relabelling = this.pressed = null;
       this.draw();
       this.askLabel();
       return;
@@ -94,7 +107,8 @@ class Cards extends Live {
 
   turn(pages) {
     const first = this.data.first + pages * this.data.size;
-    if (first >= 0 && first < this.data.total) this.send("page", { deck: this.data.deck, card: first });
+    if (first >= 0 && first < this.data.total)
+      this.send("page", { deck: this.data.deck, card: first });
   }
 
   playhead(time) {
@@ -103,8 +117,8 @@ class Cards extends Live {
   }
 
   draw() {
-    // Drawing again would take the cursor out of the label that is being typed.
-    if (this.relabelling) return;
+    // New elements would swallow a click that has begun, or a label that is being typed.
+    if (this.pressed || this.relabelling) return;
     const { choices, cards, first, total, canUndo, tally } = this.data;
     const undo = button("Undo", "Undo the last answer", () => this.send("undo"), "Z");
     undo.disabled = !canUndo && !this.unacknowledged("answer").length;
@@ -117,7 +131,9 @@ class Cards extends Live {
     const hadKeys = this.root.matches(":focus-within");
     this.bar.replaceChildren(
       button(this.playing ? "Stop" : "Play", "Play or stop", this.keys()[" "], "Space"),
-      ...choices.map(({ answer, title, key }) => button(title, title, () => this.choose(answer), key)),
+      ...choices.map(({ answer, title, key }) =>
+        button(title, title, () => this.choose(answer), key),
+      ),
       undo,
       element("span", { className: "gap" }),
       element("label", {}, autoplay, "Play each in turn"),
@@ -166,7 +182,12 @@ class Cards extends Live {
       "div",
       { className, role: "listitem" },
       picture,
-      element("div", { className: "line" }, element("strong", { textContent: card.title }), ...answers),
+      element(
+        "div",
+        { className: "line" },
+        element("strong", { textContent: card.title }),
+        ...answers,
+      ),
       element("div", { className: "caption faint", textContent: card.caption, title: card.hint }),
     );
   }

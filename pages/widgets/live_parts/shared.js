@@ -61,7 +61,10 @@ class Live {
     if (this.playing && data.sound?.serial === this.playing.serial && !this.playing.sound) {
       this.playing.sound = data.sound;
       this.audio.src = data.sound.source;
-      this.audio.play().then(() => this.follow(this.playing), () => {});
+      this.audio.play().then(
+        () => this.follow(this.playing),
+        () => {},
+      );
     }
     this.update(before);
     this.draw();
@@ -103,11 +106,11 @@ class Live {
   keyPressed(event) {
     const target = event.composedPath()[0];
     const typing = target.closest?.("input, textarea, select, [role=dialog], [role=listbox]");
-    const elsewhere = target.closest?.("button, a, summary, [role=slider]");
     if (typing || event.altKey || !this.root.isConnected) return;
-    if (elsewhere && !this.root.contains(target)) return;
-    if (elsewhere && event.key === "Enter") return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const control = target.closest?.("button, a, summary, [role=slider]");
+    const itsOwn = this.root.contains(target) ? key === "Enter" : !/^[a-z]$/.test(key);
+    if (control && itsOwn) return;
     if ((event.ctrlKey || event.metaKey) && key !== "z") return;
     const act = key === "z" ? () => this.send("undo") : this.keys()[key];
     if (!act) return;
