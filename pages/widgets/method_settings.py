@@ -1,5 +1,6 @@
 """Controls for a method and its settings, made from the table of methods."""
 
+import re
 from typing import Any
 
 import streamlit as st
@@ -53,7 +54,9 @@ def method_options() -> dict[str, Any]:
 
 
 def _control(name: str, setting: Setting, key: str) -> Any:
-    label = plain(name.replace("_", " ").capitalize().replace(" hz", " (Hz)"))
+    words = name.replace("_", " ").replace(" hz", " (Hz)").replace(" ms", " (ms)")
+    words = re.sub("^n ", "number of ", words)
+    label = plain(words[0].upper() + words[1:])
     common: dict[str, Any] = {
         "help": plain(f"{setting.help} It is called {name}, and is {setting.allowed}."),
         "key": key,
@@ -65,7 +68,7 @@ def _control(name: str, setting: Setting, key: str) -> Any:
     if setting.kind is bool:
         return st.toggle(label, setting.default, **common)
     if setting.low is None or setting.high is None:
-        return st.text_input(label, setting.default, placeholder="Automatic", **common)
+        return st.text_input(label, setting.default, placeholder="None", **common)
     number = setting.kind
     return st.number_input(
         label,

@@ -84,7 +84,7 @@ def list_shelf(
         key = f"{shelf.kind}-{entry.key}"
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=key):
             with st.container(gap=None):
-                badge = " :primary-badge[Current]" if entry == chosen else ""
+                badge = " :green-badge[Current]" if entry == chosen else ""
                 badge += " :gray-badge[Read-only]" if entry.read_only else ""
                 st.markdown(f"**{plain(entry.name)}**{badge}")
                 st.caption(_details(entry, describe))
@@ -104,7 +104,10 @@ def add_model() -> None:
 
     with st.expander("Upload a model", icon=":material/upload:"), guarded():
         if file := st.file_uploader(f"A model file ({MODEL_SUFFIX})", key=key):
-            use(import_model(current_workspace(), Upload(file.name, file.getvalue())))
+            workspace, network = current_workspace(), ""
+            if not workspace.is_visitor:
+                network = st.text_input("Path of BirdNET's network, if the model uses it")
+            use(import_model(workspace, Upload(file.name, file.getvalue()), network))
             # A new uploader, or every rerun would add the file again.
             st.session_state["models-added"] = st.session_state.get("models-added", 0) + 1
             st.rerun()

@@ -67,6 +67,19 @@ def test_however_it_was_saved_a_table_gives_the_same_rows(read, name):
     assert read(SAVED_AS[name]) == ROWS
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file\na, b.wav\n",
+        ',file\n0,"a, b.wav"\n',
+        '"","file"\n"1","a, b.wav"\n',
+        "file;\na, b.wav;\n",
+    ],
+)
+def test_a_list_of_files_with_or_without_an_index(read, text):
+    assert read(text, need_labels=False) == [Annotation(file="a, b.wav")]
+
+
 def test_a_workbook_gives_what_its_cells_show(tmp_path):
     header = ["File", "Label", "Start", "End"]
     rows = [["site/a.wav", "Grünfink", 0.5, 1234.25], ["b.wav", 7, 2, 3], ["c.wav", "NA", "4", 5]]

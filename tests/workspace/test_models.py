@@ -3,12 +3,14 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from archesong.errors import ArchesongError, Cancelled
 from archesong.samples import HOME_CLIP
-from archesong.workspace import Workspace
+from archesong.sound.front_ends import embedding
+from archesong.workspace import Classroom, Workspace
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.imports import import_path
 from archesong.workspace.models import (
@@ -53,6 +55,26 @@ def test_a_downloaded_model_uploads_again_and_a_damaged_one_leaves_nothing(works
     models = stored_models(workspace)
     assert set(models) == {"Pond", "Sent"}
     assert models["Sent"].classify(HOME_CLIP) == models["Pond"].classify(HOME_CLIP)
+
+
+def test_the_path_in_an_uploaded_model_is_never_followed(workspace, dataset, tmp_path, monkeypatch):
+    opened = []
+    stand_in = SimpleNamespace(sha256="abc", embed=lambda window: window[:16] ** 2)
+    monkeypatch.setattr(embedding, "open_network", lambda path: opened.append(path) or stand_in)
+    theirs, ours = tmp_path / "theirs.tflite", tmp_path / "ours.tflite"
+    theirs.touch(), ours.touch()
+    options = {"settings": {"embedding": str(theirs)}}
+    sent = Upload("Sent", model_bytes(train_model(workspace, dataset, "Pond", options=options)))
+    opened.clear()
+
+    with pytest.raises(ArchesongError, match=r"^Sent: .*a classroom does not offer"):
+        import_model(Classroom().workspace("a visitor"), sent, str(ours))
+    with pytest.raises(ArchesongError, match="say where that lies"):
+        import_model(workspace, sent)
+    assert not opened
+    entry = import_model(workspace, sent, str(ours))
+    assert open_model(entry).classify(HOME_CLIP)[0].scores
+    assert set(opened) == {ours}
 
 
 def test_a_cancel_or_a_full_disk_leaves_only_the_older_model(workspace, dataset, monkeypatch):

@@ -16,7 +16,8 @@ def scores_figure(scores: Mapping[str, float], *, top: int = 5) -> go.Figure:
     figure = new_figure(
         16 + 30 * len(best),
         bargap=0.35,
-        xaxis={"range": [0, 1.2], "visible": False, "fixedrange": True},
+        margin={"r": 44},
+        xaxis={"range": [0, 1], "visible": False, "fixedrange": True},
         yaxis={
             "tickvals": rows,
             "ticktext": [plot_text(shortened(name, 26)) for name in best],
@@ -32,6 +33,7 @@ def scores_figure(scores: Mapping[str, float], *, top: int = 5) -> go.Figure:
         marker_color=[colours[name] for name in best],
         text=[percent(scores[name]) for name in best],
         textposition="outside",
+        cliponaxis=False,
         hovertext=[plot_text(name) for name in best],
         hoverinfo="text",
     )

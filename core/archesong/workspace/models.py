@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ from typing import Any
 from archesong.errors import BadFileError
 from archesong.files import atomic_write
 from archesong.model import MODEL_SUFFIX, Model, load_model, train
+from archesong.model.model_file import read_model_file
 from archesong.progress import Progress, silent, stage
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry, checked_name
@@ -69,14 +70,18 @@ def store_model(workspace: Workspace, model: Model, name: str, facts: Mapping[st
         return workspace.models.add(draft, name, {**_facts_of(model), **facts})
 
 
-def import_model(workspace: Workspace, upload: Upload) -> Entry:
-    """Keep a model file that somebody sent, if it opens."""
+def import_model(workspace: Workspace, upload: Upload, network: str = "") -> Entry:
+    """Keep a model file that somebody sent, if it opens.
+
+    `network` is where BirdNET's network lies on this computer, for a model that uses it.
+    """
     check_limits(workspace, [upload])
     name = PureWindowsPath(upload.name).stem[:MAX_NAME_LENGTH].strip() or "Model"
     with workspace.models.draft() as draft:
         with atomic_write(draft / MODEL_FILE) as file:
             file.write(upload.content)
-        model = _read(draft / MODEL_FILE, upload.name)
+        with _errors_under(upload.name, draft / MODEL_FILE):
+            model = _adopt(workspace, draft / MODEL_FILE, network)
         return workspace.models.add(draft, name, _facts_of(model))
 
 
@@ -97,11 +102,31 @@ def _facts_of(model: Model) -> dict[str, Any]:
     }
 
 
-def _read(file: Path, name: str) -> Model:
-    try:
+def _adopt(workspace: Workspace, file: Path, network: str) -> Model:
+    """Open a sent file. A path in it is the sender's choice, so it is never followed."""
+    if not getattr(read_model_file(file).get("front_end"), "embedding", None):
         return load_model(file)
+    if workspace.is_visitor:
+        raise BadFileError(file, "uses BirdNET's network, which a classroom does not offer")
+    if not network.strip():
+        raise BadFileError(file, "uses BirdNET's network: say where that lies on this computer")
+    model = load_model(file, workspace.local_path(network))
+    model.save(file)
+    return model
+
+
+@contextmanager
+def _errors_under(name: str, file: Path) -> Iterator[None]:
+    """Name a model as its owner knows it. An error about another file keeps that file's name."""
+    try:
+        yield
     except BadFileError as error:
-        raise BadFileError(name, error.cause) from error
+        raise BadFileError(name, error.cause if error.file == file else str(error)) from error
+
+
+def _read(file: Path, name: str) -> Model:
+    with _errors_under(name, file):
+        return load_model(file)
 
 
 # An entry's file is never replaced, so its path says what it holds.

@@ -61,11 +61,12 @@ class Table:
     def from_lines(cls, path: Path, lines: list[str], known: Collection[str]) -> "Table | None":
         """The table under the line, and with the delimiter, that gives most `known` columns."""
         headers = [
-            (_known_count(split_line(line, delimiter), known), -skip, -rank)
+            # The number of cells settles ",file", which pandas writes for one column and its index.
+            (_known_count(cells := split_line(line, delimiter), known), -skip, len(cells), -rank)
             for skip, line in enumerate(lines[:HEADER_LINES])
             for rank, delimiter in enumerate(DELIMITERS)
         ]
-        n_known, skip, rank = max(headers, default=(0, 0, 0))
+        n_known, skip, _, rank = max(headers, default=(0, 0, 0, 0))
         if not n_known:
             return None
         delimiter = DELIMITERS[-rank]
