@@ -183,7 +183,9 @@ def _recordings(lesson: Lesson, sounds: Sounds) -> None:
     matching, colours = _match(sample.frames, n_atoms, layer), class_colours_of(sample)
     pairs = matching.pairs(first, second, 1.0)
     own = matching.virtual_classes == sample.frames.targets[first]
-    chosen = lesson.number("pick", 1, len(own), int((pairs.kernels * own).argmax()) + 1) - 1
+    # The closest pair is often two silences, which teach little.
+    usual = int(np.where(own, pairs.kernels, np.inf).argmin())
+    chosen = lesson.number("pick", 1, len(own), usual + 1) - 1
 
     with picture:
         scene = mapped_scene(matching, sound_map, (first, second), 1.0, chosen, colours, zoomed)

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 
+import numpy as np
 import soundfile
 from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
 
 from tests.browser.gestures import changed, drag, marks, middle, settings, show_part
 
@@ -18,13 +20,17 @@ def heard(app, place):
 
 
 def dot(app, name):
-    """The middle of the first dot of a mark whose dots are one path."""
-    return marks(app, name).first.evaluate(
-        """path => {
-            const edge = path.getPointAtLength(0).matrixTransform(path.getScreenCTM());
-            return [edge.x + 2, edge.y];
-        }"""
-    )
+    """The middle of the dot of a class that lies furthest from anything else on the map."""
+
+    def left_edges(paths):
+        text = "".join(paths.evaluate_all("paths => paths.map(path => path.getAttribute('d'))"))
+        return np.array(re.findall(r"M([-\d.e]+),([-\d.e]+)", text), float)
+
+    own = left_edges(marks(app, name))
+    others = left_edges(app.main.locator(f'svg.panel g:not([data-name="{name}"]) path'))
+    x, y = own[cdist(own, others).min(axis=1).argmax()].tolist()
+    panel = app.main.locator("svg.panel rect").first.bounding_box()
+    return panel["x"] + x + 2, panel["y"] + y
 
 
 def click_plot_point(app, key, number):
