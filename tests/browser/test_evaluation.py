@@ -45,6 +45,9 @@ def test_an_uploaded_set_is_checked_corrected_compared_and_reported(visit, pond,
         app.see("of the time on new recordings").see("Click a cell")
 
         click_cell(app, "fast triller", "fast triller")
+        app.see("pond/fast triller/").choose("Click a cell", "wavy whistler rightly named")
+        app.see("pond/wavy whistler/")
+        click_cell(app, "fast triller", "fast triller")
         app.see("pond/fast triller/")
         click_cell(app, "creaking frog", "wavy whistler")
         app.see("misfiled.flac")
