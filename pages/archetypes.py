@@ -6,10 +6,10 @@ with lesson_page(
     "archetypes",
     "Archetypal analysis: describing data by its extremes",
     exercise="Under **Corners**, add one point in the empty middle of the three clusters, then one "
-    "far outside them. Which of the two moves the atoms, and which moves the k-means centres?",
+    "far beyond one of them. Which moves the atoms, and which moves the k-means centres?",
     answer="The inner point is already a mix of the atoms. Its residual is zero, so the best atoms "
     "stay where they were. The outer point has a residual, and draws an atom towards it. A k-means "
-    "centre is the mean of its points, so either point moves one, by about a hundredth of its "
+    "centre is the mean of its points, so either point moves one, by about a thirtieth of its "
     "distance. Archetypes depend on the few points at the edge; centres on all points alike.",
 ) as lesson:
     from pages.widgets import archetype_basics, archetype_fitting, archetype_table

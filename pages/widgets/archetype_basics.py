@@ -22,7 +22,7 @@ _HEIGHT = 440
 def corners(lesson: Lesson) -> None:
     stage = beside("Archetypes are the data's corners")
     with stage.controls:
-        setup = choose_points(lesson, "clusters")
+        setup = choose_points(lesson, "clusters", 90)
         n_atoms = choose_atoms(lesson, 3)
         with st.container(horizontal=True):
             hull = lesson.toggle("Hull", "hull", True)
@@ -31,8 +31,8 @@ def corners(lesson: Lesson) -> None:
         points = setup.cloud.points
         fit = fit_plane(points, n_atoms, setup.seed, n_init=3)
         with presets():
-            lesson.preset("A square", set="uniform", atoms=4)
-            lesson.preset("No corners", set="ring", atoms=6)
+            lesson.preset("A square", set="uniform", atoms=4, points=300)
+            lesson.preset("No corners", set="ring", atoms=6, points=300)
             setup.offer({"archetypes": fit.atoms})
     with stage.words:
         st.markdown(

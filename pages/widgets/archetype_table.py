@@ -28,7 +28,7 @@ from pages.widgets.lesson import Lesson, download_atoms, show_figure
 from pages.widgets.plane_controls import OWN_POINTS, above, choose_atoms, presets
 from pages.widgets.point_editor import point_editor
 from pages.widgets.text import counted, plain
-from pages.widgets.url_settings import write
+from pages.widgets.url_settings import overwrite, write
 
 _TABLE, _UPLOAD, _REFUSAL = "own-table", "own-table-upload", "own-table-refusal"
 _WINE = "Italian wines of three cultivars, measured by Forina and others; from scikit-learn."
@@ -106,7 +106,7 @@ def _read_upload() -> None:
 
 def _to_plane(samples: Samples) -> None:
     st.session_state[OWN_POINTS] = samples
-    st.query_params.from_dict({"set": "table"})
+    overwrite({"set": "table"})
 
 
 def _remarks(measurements: Measurements, samples: Samples) -> str:

@@ -13,7 +13,7 @@ import streamlit as st
 from archesong.spreadsheets import csv_text
 from pages.widgets.frame import guarded, next_step, page
 from pages.widgets.navigation import PAGES
-from pages.widgets.url_settings import UrlSettings
+from pages.widgets.url_settings import UrlSettings, overwrite
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -25,7 +25,9 @@ _FIRST_USE = (
 )
 
 # Streamlit greys the text of axes, which a projector then washes out.
-_STYLE = "<style>.xtick text, .ytick text, .xtitle, .ytitle {fill: currentColor !important}</style>"
+_STYLE = """<style>.xtick text, .ytick text, .xtitle, .ytitle {
+    fill: currentColor !important; fill-opacity: 1 !important
+}</style>"""
 
 
 class Lesson(UrlSettings):
@@ -41,15 +43,9 @@ class Lesson(UrlSettings):
 
     def preset(self, label: str, **settings: object) -> None:
         """A button that shows the present part with these settings and no others."""
-        texts = {key: str(value) for key, value in settings.items()}
-        if part := self.text("part"):
-            texts = {"part": part, **texts}
-        st.button(
-            label,
-            icon=":material/play_circle:",
-            type="tertiary",
-            on_click=lambda: st.query_params.from_dict(texts),
-        )
+        wanted = {"part": self.text("part"), **settings}
+        icon = ":material/play_circle:"
+        st.button(label, icon=icon, type="tertiary", on_click=overwrite, args=(wanted,))
 
 
 @contextmanager
@@ -58,7 +54,7 @@ def lesson_page(name: str, subtitle: str, *, exercise: str, answer: str) -> Iter
     lessons = [other for other, entry in PAGES.items() if entry.group == "Learn"]
     following = [*lessons, "identify"][lessons.index(name) + 1]
     with page(name, subtitle) as heading:
-        heading.button("Reset", icon=":material/restart_alt:", on_click=st.query_params.clear)
+        heading.button("Reset", icon=":material/restart_alt:", on_click=overwrite, args=({},))
         heading.page_link(PAGES[following].script, label="Next", icon=":material/arrow_forward:")
         with guarded(), st.container():
             st.html(_STYLE)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from archesong.preloading import import_engine
 from archesong.workspace import Classroom, Entry, Workspace, is_loopback, own_workspace
 
 _COOKIE = "archesong_visitor"
@@ -61,8 +62,9 @@ def _is_classroom() -> bool:
     return not private or os.environ.get("ARCHESONG_CLASSROOM") == "1"
 
 
-@st.cache_resource(show_spinner=False)
+@st.cache_resource(show_spinner="Opening the classroom")
 def _classroom(published: str | None) -> Classroom:
+    import_engine()
     return Classroom(Path(published) if published else None)
 
 

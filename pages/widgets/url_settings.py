@@ -1,6 +1,6 @@
 """Controls whose values live in the page's address, so that a link reproduces what is shown.
 
-The address is the only store. A value at its default is left out of it. A value outside a
+A value at its default is left out of the address. A value outside a
 control's limits is refused with a message that states them, and the default is used.
 """
 
@@ -16,13 +16,22 @@ Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
 
 MAX_SEED = 9_999
-_PREVIEW = "url-settings-preview"
+_PREVIEW, _LATEST = "url-settings-preview", "url-settings-latest"
 
 
 def write(settings: Mapping[str, object]) -> None:
     """Change some settings; None removes one. Call it from a callback."""
-    merged = {**st.query_params, **settings}
-    st.query_params.from_dict({key: str(v) for key, v in merged.items() if v not in (None, "")})
+    # After two quick changes the browser sends an address that still lacks the first.
+    overwrite({**st.session_state.get(_LATEST, {}), **settings})
+
+
+def overwrite(settings: Mapping[str, object]) -> None:
+    """Have these settings and no others. Call it from a callback."""
+    texts = {key: str(value) for key, value in settings.items() if value not in (None, "")}
+    st.session_state[_LATEST] = texts
+    # The run that a preview was for may have been cut short before it read it.
+    st.session_state.pop(_PREVIEW, None)
+    st.query_params.from_dict(texts)
 
 
 def preview(settings: Mapping[str, str]) -> None:
@@ -34,6 +43,7 @@ class UrlSettings:
     """The settings of one run of a page. Further options of a control go to Streamlit."""
 
     def __init__(self) -> None:
+        st.session_state[_LATEST] = st.query_params.to_dict()
         self._texts = {**st.query_params, **st.session_state.pop(_PREVIEW, {})}
         self._refusals = st.container()
 
@@ -123,16 +133,18 @@ class UrlSettings:
     def several(
         self, label: str, key: str, options: Sequence[str], default: Sequence[str]
     ) -> list[str]:
-        """A choice of one or more options, which the address holds by number: `1-4-5`."""
+        """Any number of options, which the address holds by number: `1-4-5`, or `0` for none."""
         by_number = {str(number): option for number, option in enumerate(options, 1)}
 
         def parse(text: str) -> list[str]:
+            if text == "0":
+                return []
             if not by_number.keys() >= set(text.split("-")):
                 raise SettingError(f"it must be numbers from 1 to {len(options)}, joined by -")
             return [by_number[number] for number in dict.fromkeys(text.split("-"))]
 
         def as_text(chosen: list[str]) -> str:
-            return "-".join(str(options.index(option) + 1) for option in chosen)
+            return "-".join(str(options.index(option) + 1) for option in chosen) or "0"
 
         value = self.read(key, parse, list(default))
         return _control(st.multiselect, label, key, value, list(default), options, as_text=as_text)

@@ -60,6 +60,11 @@ def test_controls_reset_downloads_and_next(app):
     figure = ElementTree.parse(app.download("Save figure"))
     assert len(figure.find(".//*[@data-name='Atoms']").findall("{*}path")) == 5
 
+    # Neither of two changes is lost when the second comes before the server's answer to the first.
+    boxes = app.main.get_by_test_id("stCheckbox").locator("input")
+    boxes.evaluate_all("all => all.forEach((box, i) => setTimeout(() => box.click(), 15 * i))")
+    expect(app.page).to_have_url(re.compile("(?=.*hull=0)(?=.*residuals=0)(?=.*kmeans=0)"))
+
     changed(app, lambda: app.click("Reset"))
     assert not settings(app) and len(shapes(app, "Atoms")) == 3
     expect(app.main.get_by_role("combobox", name="Set of points")).to_have_value("Clusters")
@@ -71,7 +76,7 @@ def test_controls_reset_downloads_and_next(app):
 
 def test_the_probe_the_player_and_every_part_of_archetypes(app):
     app.open("archetypes?part=weights").see(re.compile(r"Residual = 0\.[1-9]"))
-    probe = marks(app, "Probe (drag it)")
+    probe = marks(app, "Probe")
     changed(app, lambda: drag(app, middle(probe), middle(app.main.locator("svg.panel rect"))))
     app.see("Residual = 0.00")
     changed(app, lambda: app.main.locator("[data-handle=probe]").press("ArrowLeft"))

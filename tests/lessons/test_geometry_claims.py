@@ -22,7 +22,7 @@ def test_atoms_are_corners_and_centres_are_not(seed):
 
 
 def test_only_an_outer_point_moves_the_atoms():
-    cloud = point_set("clusters")
+    cloud = point_set("clusters", 90)
     before, inner, outer = (
         fits.fit_plane(cloud.edited(edits).points, 3, n_init=3).atoms
         for edits in ({}, {-1: (0, 0)}, {-1: (1.1, -1)})

@@ -61,3 +61,11 @@ def test_a_setting_past_its_limit_is_refused_and_the_rest_are_kept(run, key, tex
     (warning,) = app.warning
     assert limit in warning.value.replace("\\", "")
     assert app.get("bidi_component") and not app.checkbox(key="url-hull").value
+
+
+def test_columns_can_all_be_cleared_and_then_chosen(run):
+    app = run("archetypes", part="table")
+    app.multiselect(key="url-columns").set_value([]).run()
+    assert "at least one column" in app.error[0].value
+    app.multiselect(key="url-columns").set_value(["hue", "ash"]).run()
+    assert not app.error and any("2 columns" in text.value for text in app.markdown)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from archesong.errors import BadFileError, SettingError
+from archesong.preloading import import_engine
 from archesong.samples import APP_FOLDER
 
 
@@ -39,6 +40,7 @@ def app(
             raise BadFileError(publish, "no such file or folder")
         os.environ["ARCHESONG_PUBLISHED"] = str(publish.resolve())
     if classroom:
+        import_engine()
         options |= {
             "server.address": "0.0.0.0",
             "server.maxUploadSize": 200,

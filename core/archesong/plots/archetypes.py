@@ -81,7 +81,7 @@ def mix_scene(cloud: Cloud, mix: Mix, title: str = "") -> Scene:
         Segments(ends[None], "Residual", colour=AMBER, width=3.5),
         replace(_atoms(mix.atoms), labels=labels),
         Dots(ends[1:], "Projection", colour=BLUE, size=12),
-        Dots(ends[:1], "Probe (drag it)", colour=INK, size=18, handle="probe"),
+        Dots(ends[:1], "Probe", colour=INK, size=18, handle="probe"),
     ]
     return over_cloud(cloud, marks, title, size=4.5)
 

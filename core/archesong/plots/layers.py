@@ -59,7 +59,7 @@ def nested_scene(cloud: Cloud, layers: Layers) -> Scene:
 def depth_figure(layers: Layers, height: int = 260) -> go.Figure:
     """How far inside each atom lies, layer by layer."""
     numbers = list(range(1, len(layers.depths) + 1))
-    return _strips(layers.depths, numbers, "Layer", "Depth (0 on the hull, 1 at the mean)", height)
+    return _strips(layers.depths, numbers, "Layer", "Depth (0 on the hull)", height)
 
 
 def copies_figure(largest: Mapping[int, Floats], height: int = 400) -> go.Figure:

@@ -114,7 +114,7 @@ def _traces(mark: Mark) -> list[go.Scatter | go.Heatmap]:
                 y=mark.points[:, 1],
                 mode="markers+text",
                 text=[plot_text(label) for label in mark.labels],
-                textposition="top right",
+                textposition="top center",
                 marker={"color": colour, "size": mark.size, "symbol": mark.symbol},
             )
         ]

@@ -36,7 +36,8 @@ function panelOf(scene, left, top, width, height, fixedScale) {
   for (const mark of scene.marks.filter((mark) => mark.handle || mark.ids?.length)) {
     for (const [x, y] of mark.points) {
       const room = y > middleY ? centre[1] : height - centre[1];
-      scale = Math.min(scale, (centre[0] - EDGE) / Math.abs(x - middleX), (room - EDGE) / Math.abs(y - middleY));
+      const across = (centre[0] - EDGE) / Math.abs(x - middleX);
+      scale = Math.min(scale, across, (room - EDGE) / Math.abs(y - middleY));
     }
   }
   scale = fixedScale ?? scale;
@@ -88,8 +89,9 @@ function drawLabels(group, mark, panel, theme) {
     const isFree = (y) =>
       y >= 12 &&
       y <= panel.height - 9 &&
-      taken.every((other) => Math.abs(other.y - y) > 15 || Math.abs(other.x - x) > other.half + half);
-    const heights = [offset, -offset, offset + 16, -offset - 16].map((dy) => places[i][1] + side * dy);
+      taken.every((box) => Math.abs(box.y - y) > 15 || Math.abs(box.x - x) > box.half + half);
+    const shifts = [offset, -offset, offset + 16, -offset - 16];
+    const heights = shifts.map((shift) => places[i][1] + side * shift);
     const y = heights.find(isFree) ?? heights[0];
     taken.push({ x, y, half });
     text.setAttribute("transform", `translate(${x},${y + 5})`);
@@ -158,6 +160,7 @@ function drawPanel(svg, panel, theme, step) {
   titleLines(scene).forEach((line, i) =>
     addText(box, 10, TITLE_ROW * (i + 1), line, theme, { "font-weight": i ? 400 : 600 }),
   );
+  return box;
 }
 
 // One entry for each name among the marks, in rows from `top`. Returns the height that they take.

@@ -6,6 +6,7 @@ const REACH = 13;
 const POINT_REACH = 6;
 const DRAG_THRESHOLD = 3;
 const PATIENCE_MILLISECONDS = 3000;
+const HINT = "Click to add a point, drag to move, Shift-click to remove";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const isEditable = (scene) => scene.marks.some((mark) => mark.ids?.length);
@@ -40,7 +41,7 @@ class Editor {
     const editable = data.scenes.some(isEditable);
     this.svg.classList.toggle("editable", editable);
     this.svg.setAttribute("aria-label", data.name.replaceAll("-", " "));
-    this.hint.textContent = editable ? "Click to add a point, drag to move, Shift-click to remove" : "";
+    this.hint.textContent = editable ? HINT : "";
     this.player.load(data.losses);
     if (this.drag?.unsent) this.send(this.drag.unsent, false);
     this.draw();
@@ -63,9 +64,13 @@ class Editor {
     const pitch = (width + GAP) / columns;
     this.panels = scenes.map((scene, i) => {
       const top = Math.floor(i / columns) * (height + GAP);
-      return panelOf(scene, (i % columns) * pitch, top, pitch - GAP, height, this.drag?.panel.scale);
+      const left = (i % columns) * pitch;
+      return panelOf(scene, left, top, pitch - GAP, height, this.drag?.panel.scale);
     });
-    for (const panel of this.panels) drawPanel(this.svg, panel, theme, this.player.step);
+    for (const panel of this.panels) {
+      const box = drawPanel(this.svg, panel, theme, this.player.step);
+      if (isEditable(panel.scene)) this.ringEdits(box, panel, theme);
+    }
     let bottom = this.panels.at(-1).top + height;
     bottom += drawLegend(this.svg, scenes, bottom, width, theme);
     if (losses.length) {
@@ -75,6 +80,16 @@ class Editor {
     this.svg.setAttribute("width", width);
     this.svg.setAttribute("height", bottom);
     if (focused) this.svg.querySelector(`[data-handle="${focused}"]`)?.focus();
+  }
+
+  // An audience must be able to find the points that were added or moved.
+  ringEdits(box, panel, theme) {
+    for (const edit of this.edits.values()) {
+      const place = edit.split("_").slice(1).map(Number);
+      if (!place.length) continue;
+      const [cx, cy] = panel.toPixels(place);
+      add(box, "circle", { cx, cy, r: 6, fill: "none", stroke: theme.ink, "stroke-width": 1.5 });
+    }
   }
 
   // Keep the dragged point under the pointer, although the server's picture is a moment old.
@@ -120,13 +135,15 @@ class Editor {
     const target = this.target(at);
     if (target?.pick !== undefined) return this.send({ pick: target.pick }, true);
     if (!target && (!isEditable(at.panel.scene) || event.shiftKey)) return;
-    if (!target?.handle && !this.edits.has(target?.id) && this.edits.size >= this.data.limits.edits) {
+    const isNewEdit = !target?.handle && !this.edits.has(target?.id);
+    if (isNewEdit && this.edits.size >= this.data.limits.edits) {
       this.hint.textContent = `A link holds ${this.data.limits.edits} edits. Reset clears them.`;
       return;
     }
     if (event.shiftKey && !target.handle) return this.remove(target.id);
     this.svg.setPointerCapture(event.pointerId);
-    this.drag = { ...at, ...(target ?? { id: Math.min(0, ...this.edits.keys()) - 1, moved: true }) };
+    const added = { id: Math.min(0, ...this.edits.keys()) - 1, moved: true };
+    this.drag = { ...at, ...(target ?? added) };
     if (!target) this.send(this.put(this.drag, at.pixel), false);
   }
 
