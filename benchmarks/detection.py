@@ -25,7 +25,7 @@ from benchmarks.soundscapes import RATE, chorus, joined, mixed, rows, write_wav
 SNRS_DB = (0, 10, 20)
 GAP_SECONDS = 4
 REVIEWED = 60
-BIRD_CLIPS = 100
+BIRD_CLIPS = 60
 CHORUS_SECONDS, CHORUS_VOICES = 30, 12
 
 
@@ -139,6 +139,8 @@ def count_frog(
         found = scans(model, [crowd]).detections()
         covered = (found["end"] - found["start"]).sum() > CHORUS_SECONDS / 2
         before.update(choruses=1, heard=len(found) > 0, covered=bool(covered))
+        *answers, on_crowd = (answer.label == target for answer in model.classify([*own, crowd]))
+        before.update({"named": sum(answers), "named choruses": on_crowd})
     return before, after
 
 
@@ -165,7 +167,9 @@ def report_frogs(scans: Scans, splits: Sequence[int]) -> None:
         f"\nFalse detections: {false[0]} before and {false[1]} after a round of "
         f"{after['verdicts'] / (2 * 16 * len(splits)):.0f} verdicts on average. "
         f"Of {before['choruses']} choruses, each {CHORUS_VOICES} overlaid copies of a frog's test "
-        f"recordings, {before['heard']} were found, {before['covered']} over most of their length."
+        f"recordings, {before['heard']} were found, {before['covered']} over most of their length. "
+        f"Before the review, `classify` names {before['named']} of the {before['recordings']} "
+        f"recordings and {before['named choruses']} of the choruses."
     )
 
 

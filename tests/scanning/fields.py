@@ -33,7 +33,7 @@ def write_field(path, seconds, calls, seed=0, rate=RATE, **options):
 def assert_found(table, truth, slack=0.25):
     """Each call once, under its label and at its time, and nothing else."""
     found = sorted(zip(table["label"], table["start"], table["end"], strict=True))
-    assert [label for label, *_ in found] == sorted(label for label, *_ in truth)
+    assert [label for label, *_ in found] == sorted(label for label, *_ in truth), found
     times = [times for _, *times in sorted(truth)]
     np.testing.assert_allclose([times for _, *times in found], times, atol=slack)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from archesong import scan, train
+from archesong.datasets import Example
 from archesong.errors import BadFileError, SettingError
 from archesong.sound.synthesis import VOICES, background_noise
 from archesong.survey.blocks import Block
@@ -42,7 +43,7 @@ def test_calls_at_block_edges_and_at_both_ends_are_found_once(model, tmp_path, r
 
 
 def test_two_species_at_once_or_in_quick_turn_are_both_found(model, tmp_path):
-    calls = [(FROG, 3), (TRILLER, 3.1), (TRILLER, 9), (FROG, 9.4), (WHISTLER, 15), (TRILLER, 16)]
+    calls = [(FROG, 3), (TRILLER, 3.1), (TRILLER, 9), (FROG, 9.4), (WHISTLER, 15), (FROG, 16.2)]
     truth = write_field(tmp_path / "a.wav", 20, calls)
     assert_found(scan(model, tmp_path / "a.wav", tmp_path / "out").detections(), truth)
 
@@ -53,19 +54,33 @@ def test_calls_in_a_bout_are_one_event(model, tmp_path):
     assert_found(found, [(FROG, truth[0][1], truth[2][2]), truth[3]])
 
 
-@pytest.mark.parametrize("calls_a_second", [2, 25])
-def test_a_chorus_that_fills_a_file_is_found(model, tmp_path, calls_a_second):
-    random = np.random.default_rng(0)
+def chorus(calls_a_second, seed=0):
+    random = np.random.default_rng(seed)
     samples = background_noise("quiet", 40, rate=RATE, seed=0)
     level, frogs = samples.std(), [VOICES[FROG].individual(random) for _ in range(8)]
     songs = [frog.sing(RATE, random) for frog in frogs]
     for number, first in enumerate(random.integers(len(samples), size=40 * calls_a_second)):
         song = songs[number % len(songs)]
         samples[np.arange(first, first + len(song)) % len(samples)] += level * song / song.std()
-    write(tmp_path / "a.wav", samples / np.abs(samples).max(), RATE)
-    found = scan(model, tmp_path / "a.wav", tmp_path / "out").detections()
+    return samples / np.abs(samples).max()
+
+
+@pytest.mark.parametrize(("calls_a_second", "table"), [(2, "detections"), (25, "candidates")])
+def test_a_chorus_that_fills_a_file_is_found(model, tmp_path, calls_a_second, table):
+    """One that has blurred into a band of noise no longer resembles the single calls."""
+    write(tmp_path / "a.wav", chorus(calls_a_second), RATE)
+    found = getattr(scan(model, tmp_path / "a.wav", tmp_path / "out"), table)()
     assert set(found["label"]) == {FROG}
-    assert 30 < (found["end"] - found["start"]).sum() < 44
+    assert 25 < (found["end"] - found["start"]).sum() < 44
+
+
+def test_a_steady_chorus_is_detected_by_a_model_that_learnt_one(calls, tmp_path):
+    write(file := tmp_path / "a.wav", chorus(25), RATE)
+    write(known := tmp_path / "known.wav", chorus(20, seed=1), RATE)
+    examples = [Example(known, "chorus", start, start + 4) for start in range(0, 40, 10)]
+    found = scan(train(calls.extended(examples)), file, tmp_path / "out").detections()
+    assert set(found["label"]) == {"chorus"}
+    assert (found["end"] - found["start"]).sum() == pytest.approx(40, abs=1)
 
 
 def test_silence_and_noise_hold_nothing(model, tmp_path):

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from archesong.cli.terminal import NOTHING_DONE, SOME_FAILED, progress_bar, say
+from archesong.cli.terminal import (
+    NOTHING_DONE,
+    SOME_FAILED,
+    MovedEmbeddingOption,
+    progress_bar,
+    say,
+)
 from archesong.errors import SettingError
 
 _MOST_NAMED_FILES = 20
@@ -46,6 +52,7 @@ def scan(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Scan on this Dask cluster.")
     ] = None,
+    embedding: MovedEmbeddingOption = None,
 ) -> None:
     """Find calls in recordings of any length. Run it again to carry on after a stop."""
     from archesong import load_model, survey
@@ -55,7 +62,7 @@ def scan(
     from archesong.threads import limit_threads, thread_count
 
     kinds = [checked_kind(kind) for kind in export or []]
-    model = load_model(model_file)
+    model = load_model(model_file, embedding)
     with progress_bar() as progress, limit_threads(jobs or thread_count()):
         stored = survey.scan(
             model,

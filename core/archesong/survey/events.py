@@ -1,18 +1,27 @@
 """Neighbouring pieces, joined into events that have one label and one confidence."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from archesong.labels import is_background
-from archesong.model import Model
+from archesong.classifiers import FusionClassifier
 from archesong.survey.listening import Listener, Piece
 
-DEFAULT_THRESHOLD = 0.3
-LOWEST_KEPT = 0.01
+DEFAULT_THRESHOLD = 0.4
+LOWEST_KEPT = 0.02
 """Candidates with less confidence than this are not stored."""
 LONGEST_EVENT = 30.0
+
+# Most of what a scan hears is no class at all, so it asks for more familiarity than `classify`.
+# A class of negatives does much of that work itself.
+_STRICTER = 0.2
+_MOST_ASKED, _MOST_ASKED_WITH_BACKGROUND = 0.25, 0.1
+_DOUBT = 0.07  # the familiarity over which the odds change e-fold
+_USUAL_DECIBELS, _STRENGTH_WEIGHT = 5.0, 0.08
+_UNFAMILIAR = 0.2
 
 
 class Event(NamedTuple):
@@ -24,34 +33,69 @@ class Event(NamedTuple):
     high_hz: float
 
 
+class _Judged(NamedTuple):
+    piece: Piece
+    label: str
+    confidence: float
+
+
 def find_events(listener: Listener, pieces: Iterable[Piece]) -> Iterator[Event]:
     """The events of one recording, from all its pieces in order of their start."""
-    model = listener.model
-    for piece in _joined(pieces, min(listener.example_seconds / 2, 1.0)):
-        label = model.classes[piece.scores.argmax()]
-        confidence = round(_confidence(model, piece), 4)
-        if confidence >= LOWEST_KEPT and not is_background(label):
+    for piece, label, confidence in _joined(listener, pieces):
+        if confidence >= LOWEST_KEPT:
             times = round(piece.start, 4), round(piece.end, 4)
-            yield Event(*times, label, confidence, round(piece.low_hz), round(piece.high_hz))
+            band = round(piece.low_hz), round(piece.high_hz)
+            yield Event(*times, label, round(confidence, 4), *band)
 
 
-def _confidence(model: Model, piece: Piece) -> float:
-    probability = model.calibration.probabilities(piece.scores[None]).max()
-    return float(probability * (1 if model.calibration.is_familiar(piece.familiarity) else 0.2))
+def _judged(listener: Listener, piece: Piece) -> _Judged:
+    """The likeliest class but background, so that a lower threshold can always find more."""
+    model = listener.model
+    probabilities = model.calibration.probabilities(piece.scores[None])[0]
+    best = listener.targets[probabilities[listener.targets].argmax()]
+    return _Judged(piece, model.classes[best], float(probabilities[best] * _known(listener, piece)))
 
 
-def _joined(pieces: Iterable[Piece], gap: float) -> Iterator[Piece]:
-    growing: dict[int, Piece] = {}
+def _known(listener: Listener, piece: Piece) -> float:
+    """From 0 to 1: how sure it is that the sound is of any class of the model."""
+    model = listener.model
+    threshold = model.calibration.threshold_
+    if threshold is None or not isinstance(model.classifier, FusionClassifier):
+        return 1.0 if model.calibration.is_familiar(piece.familiarity) else _UNFAMILIAR
+    has_background = len(listener.targets) < len(model.classes)
+    most = _MOST_ASKED_WITH_BACKGROUND if has_background else _MOST_ASKED
+    # A faint tick resembles many things by chance.
+    fullness = min(math.log(piece.strength / listener.length / _USUAL_DECIBELS), 0.5)
+    lead = piece.familiarity + _STRENGTH_WEIGHT * fullness - min(threshold + _STRICTER, most)
+    # A loud, long stranger stays a candidate: a chorus can be too dense to resemble its calls.
+    return max(float(expit(lead / _DOUBT)), _UNFAMILIAR * max(fullness, 0))
+
+
+def _joined(listener: Listener, pieces: Iterable[Piece]) -> Iterator[_Judged]:
+    gap = min(listener.example_seconds / 2, 1.0)
+    growing: list[_Judged] = []
     for piece in pieces:
-        label = int(piece.scores.argmax())
-        if (last := growing.get(label)) is not None:
-            apart = piece.start - last.end > gap
-            if apart or (piece.end - last.start > LONGEST_EVENT and piece.start >= last.end):
-                yield last
-            else:
-                piece = _pooled(last, piece)
-        growing[label] = piece
-    yield from growing.values()
+        yield from (old for old in growing if piece.start - old.piece.end > gap)
+        growing = [old for old in growing if piece.start - old.piece.end <= gap]
+        new = _judged(listener, piece)
+        for place, old in enumerate(growing):
+            if _continues(old, new):
+                growing[place] = _judged(listener, _pooled(old.piece, piece))
+                break
+        else:
+            growing.append(new)
+    yield from growing
+
+
+def _continues(old: _Judged, new: _Judged) -> bool:
+    """A clear call does not take in the doubtful sounds around it, nor they the call."""
+    first, second = old.piece, new.piece
+    return (
+        old.label == new.label
+        and (old.confidence >= DEFAULT_THRESHOLD) == (new.confidence >= DEFAULT_THRESHOLD)
+        and (first.low_hz < second.high_hz and second.low_hz < first.high_hz)
+        and (second.end - first.start <= LONGEST_EVENT or second.start < first.end)
+    )
 
 
 def _pooled(first: Piece, second: Piece) -> Piece:

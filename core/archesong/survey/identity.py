@@ -2,12 +2,12 @@
 
 import hashlib
 import io
+import json
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from archesong import __version__
 from archesong.errors import BadFileError
 from archesong.labels import is_background
 from archesong.model import Model
@@ -57,10 +57,20 @@ def open_or_create(folder: Path, model: Model) -> None:
 
 
 def _model_id(model: Model) -> str:
-    """A digest of the model's content, whichever version of Archesong writes it."""
-    digest, writer = hashlib.sha256(), f'"written_by": "{__version__}"'.encode()
+    """A digest of the model's content, whoever wrote it and wherever its network lies."""
+
+    def essentials(fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: each for name, each in fields.items() if not _is_incidental(name, each)}
+
+    digest = hashlib.sha256()
     with zipfile.ZipFile(io.BytesIO(model_file_bytes(model))) as archive:
         for name in archive.namelist():
             content = archive.read(name)
-            digest.update(content.replace(writer, b"") if name.endswith(".json") else content)
+            if name.endswith(".json"):
+                content = json.dumps(json.loads(content, object_hook=essentials)).encode()
+            digest.update(content)
     return digest.hexdigest()[:16]
+
+
+def _is_incidental(name: str, value: object) -> bool:
+    return name in ("written_by", "embedding") and isinstance(value, str)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archesong.arrays import Floats
+from archesong.arrays import Floats, Integers
 from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.datasets import Example
 from archesong.errors import BadFileError
@@ -16,13 +16,13 @@ from archesong.model import Model
 from archesong.sound.clip import Clip
 from archesong.sound.front_ends import FrontEnd
 from archesong.sound.front_ends.framed import FramedFrontEnd
-from archesong.sound.segmentation import context_seconds
 from archesong.sound.segmentation.energy import Hearing
 from archesong.sound.segmentation.phrases import (
     Phrase,
     find_choruses,
     find_phrases,
     only_within,
+    phrase_context,
     two_turns,
     two_voices,
 )
@@ -64,10 +64,14 @@ class Listener:
     _room: ReusedRoom = field(default_factory=ReusedRoom, init=False, repr=False)
 
     @cached_property
+    def targets(self) -> Integers:
+        """Which of the model's classes are not background."""
+        return np.flatnonzero([not is_background(label) for label in self.model.classes])
+
+    @cached_property
     def example_seconds(self) -> float:
-        """How long the model's examples of animals typically were."""
-        pairs = zip(self.model.classes, self.model.example_seconds, strict=True)
-        return float(np.median([time for name, time in pairs if not is_background(name)]))
+        """How long their examples typically were."""
+        return max(float(np.median(np.take(self.model.example_seconds, self.targets))), 0.01)
 
     @cached_property
     def _front_end(self) -> FrontEnd:
@@ -92,8 +96,7 @@ class Listener:
     @property
     def context(self) -> float:
         """How far from the start of a phrase the audio can bear on it."""
-        front_end = self.model.front_end
-        return context_seconds(front_end.band_) + 3 * self.length + front_end.margin
+        return phrase_context(self.model.front_end.band_, self.length)
 
     def listen(self, block: Block) -> Outcome:
         """Scan one block, on one thread."""
@@ -110,7 +113,9 @@ class Listener:
         pieces = []
         for phrase in find_phrases(hearing, self.pause, self.length):
             if block.start <= phrase.start < block.end and phrase.strength > _FAINTEST_PHRASE:
-                pieces += self._voices(block, hearing, phrase)
+                turns = two_turns(hearing, phrase)
+                for turn in turns if _both_audible(turns) else [phrase]:
+                    pieces += self._voices(block, hearing, turn)
         for chorus in find_choruses(hearing):
             if block.start <= chorus.start < block.end:
                 # It is steady, so a part stands for the whole.
@@ -120,20 +125,18 @@ class Listener:
         return pieces
 
     def _voices(self, block: Block, hearing: Hearing, phrase: Phrase) -> list[Piece]:
-        """A phrase as one piece, or as two where it makes more sense as two animals."""
+        """A phrase as one piece, or as two where it makes more sense as two sounds."""
         audio = hearing.clip
         whole = self._assessed(phrase, self._clip(block, audio, phrase))
-        if _both_audible(turns := two_turns(hearing, phrase)):
-            apart = [self._assessed(turn, self._clip(block, audio, turn)) for turn in turns]
-            if _are_two_animals(apart, whole):
-                return apart
         voices = two_voices(hearing, phrase)
         if _both_audible([voice for voice, _ in voices]):
             apart = [
                 self._assessed(voice, only_within(hearing, self._clip(block, audio, voice), side))
                 for voice, side in voices
             ]
-            if _are_two_animals(apart, whole):
+            lower, upper = apart
+            differ = lower.scores.argmax() != upper.scores.argmax()
+            if differ and max(lower.familiarity, upper.familiarity) > whole.familiarity:
                 return apart
         return [whole]
 
@@ -150,9 +153,3 @@ class Listener:
 
 def _both_audible(parts: list[Phrase]) -> bool:
     return len(parts) == 2 and min(part.strength for part in parts) >= _FAINTEST_VOICE
-
-
-def _are_two_animals(apart: list[Piece], whole: Piece) -> bool:
-    first, second = apart
-    differ = first.scores.argmax() != second.scores.argmax()
-    return differ and (first.familiarity + second.familiarity) / 2 > whole.familiarity

@@ -14,9 +14,10 @@ from scipy import fft
 
 from archesong.arrays import Floats
 from archesong.sound.clip import Band, Clip
-from archesong.sound.segmentation.boxes import boxes_in_time, extent, runs
-from archesong.sound.segmentation.energy import Hearing
+from archesong.sound.segmentation.boxes import LONGEST_FRAMES, boxes_in_time, extent, runs
+from archesong.sound.segmentation.energy import Hearing, context_seconds
 from archesong.sound.segmentation.floor import TILE_FRAMES
+from archesong.sound.segmentation.spectra import hop_seconds
 
 # Two voices: a valley between their bands, neither much fainter, and neither only with the other.
 _VALLEY = 10 ** (-12 / 10)
@@ -29,6 +30,7 @@ _SMALLEST_TURN = 0.1
 CHORUS_TILES = 16
 """Steady sound is judged in stretches of this many tiles."""
 _SHORTEST_CHORUS_TILES = 4
+_MOST_IN_PHRASES = 0.2  # where more of its frames stand above the floor, phrases speak for it
 _HUMP = 10 ** (8 / 10)
 _HUMP_CHANNELS = 6  # how far away, on both sides, the floor must be that much lower
 
@@ -44,6 +46,11 @@ class Phrase:
     end: float
     band: Band
     strength: float
+
+
+def phrase_context(band: Band | None, length: float) -> float:
+    """As `context_seconds`, for the start of a phrase or of a chorus."""
+    return context_seconds(band) + LONGEST_FRAMES * hop_seconds(band) + 3 * length
 
 
 def find_phrases(hearing: Hearing, pause: float, length: float) -> list[Phrase]:
@@ -62,7 +69,7 @@ def _cut(notes: np.ndarray, length: int) -> Iterator[tuple[int, int]]:
     cuts = []
     if notes[-1, 1] - notes[0, 0] > 1.5 * length:
         starts, gaps = notes[1:, 0], notes[1:, 0] - notes[:-1, 1]
-        inside = (starts - notes[0, 0] > length / 4) & (notes[-1, 1] - starts > length / 4)
+        inside = (starts - notes[0, 0] > length / 2) & (notes[-1, 1] - starts > length / 2)
         lines = (starts + length // 2) // length
         # Within a quarter of a line if there is a pause there, so that the pieces are alike.
         ranks = np.where(4 * abs(starts - lines * length) <= length, gaps + 1, 1 / (1 + length))
@@ -119,13 +126,18 @@ def find_choruses(hearing: Hearing) -> list[Phrase]:
         return []
     heights = _hump_heights(hearing.floor)
     first, edges, clip = _first_tile(hearing), hearing.spectra.edges, hearing.clip
-    seconds = TILE_FRAMES * hearing.spectra.hop
+    hop = hearing.spectra.hop
+    seconds = TILE_FRAMES * hop
     choruses = []
     for line in range(-(first % CHORUS_TILES), len(heights), CHORUS_TILES):
         stretch = heights[max(line, 0) : line + CHORUS_TILES]
         for begin, end in runs(stretch.max(axis=1) > 0, 0, _SHORTEST_CHORUS_TILES):
             low, high, _ = extent(stretch[begin:end])
             start, stop = (seconds * (first + max(line, 0) + tile) for tile in (begin, end))
+            rows = (max(round(time / hop) - hearing.spectra.first, 0) for time in (start, stop))
+            above = hearing.clear[slice(*rows), low:high].max(axis=1) > 0
+            if above.mean() > _MOST_IN_PHRASES:
+                continue
             strength = float(10 * np.log10(stretch[begin:end].max(axis=1)).sum() * seconds)
             band = float(edges[low]), float(edges[high])
             choruses.append(Phrase(max(start, clip.start), min(stop, clip.end), band, strength))
