@@ -43,7 +43,7 @@ def test_calls_at_block_edges_and_at_both_ends_are_found_once(model, tmp_path, r
 
 
 def test_two_species_at_once_or_in_quick_turn_are_both_found(model, tmp_path):
-    calls = [(FROG, 3), (TRILLER, 3.1), (TRILLER, 9), (FROG, 9.4), (WHISTLER, 15), (FROG, 16.2)]
+    calls = [(FROG, 3), (TRILLER, 3.1), (TRILLER, 9), (FROG, 9.4), (WHISTLER, 15), (TRILLER, 16)]
     truth = write_field(tmp_path / "a.wav", 20, calls)
     assert_found(scan(model, tmp_path / "a.wav", tmp_path / "out").detections(), truth)
 
@@ -194,3 +194,11 @@ def test_a_trial_samples_the_folder(model, survey, scanned, monkeypatch):
     file, best = trial.events[0]
     same = scanned.detections().query("start < @best.end and end > @best.start")
     assert (file.as_posix(), best.label) in set(zip(same["file"], same["label"], strict=True))
+
+
+def test_a_call_does_not_lend_its_name_to_the_insects_behind_it(model, tmp_path):
+    samples, truth = field(16, [(FROG, 3.6), (FROG, 12)])
+    hum = np.sin(2 * np.pi * 6400 * np.arange(len(samples), dtype=float) / RATE)
+    write(tmp_path / "a.wav", (samples + samples.std() * hum) / 2, RATE)
+    found = scan(model, tmp_path / "a.wav", tmp_path / "out").detections()
+    assert_found(found[found["label"] == FROG], truth)

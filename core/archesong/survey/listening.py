@@ -1,26 +1,32 @@
 """What a model hears in one block of a recording."""
 
+from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from archesong.arrays import Floats, Integers
+from archesong.classifiers import FusionClassifier
 from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.datasets import Example
 from archesong.errors import BadFileError
 from archesong.labels import is_background
 from archesong.model import Model
-from archesong.sound.clip import Clip
-from archesong.sound.front_ends import FrontEnd
+from archesong.sound.clip import Band, Clip
+from archesong.sound.front_ends import FrontEnd, Views
 from archesong.sound.front_ends.framed import FramedFrontEnd
 from archesong.sound.segmentation.energy import Hearing
 from archesong.sound.segmentation.phrases import (
     Phrase,
+    calmest_part,
+    cut_at,
     find_choruses,
     find_phrases,
+    is_interrupted,
     only_within,
     phrase_context,
     two_turns,
@@ -31,6 +37,8 @@ from archesong.threads import limit_threads, single_threaded_blas
 
 _FAINTEST_PHRASE = 0.3  # dB seconds
 _FAINTEST_VOICE = 1.0
+_CHORUS_SAMPLE = 2.0  # seconds
+_FEWEST_MOMENTS, _CLEARLY = 4, 0.7
 _VOTES_A_PHRASE = 24
 
 
@@ -115,38 +123,60 @@ class Listener:
             if block.start <= phrase.start < block.end and phrase.strength > _FAINTEST_PHRASE:
                 turns = two_turns(hearing, phrase)
                 for turn in turns if _both_audible(turns) else [phrase]:
-                    pieces += self._voices(block, hearing, turn)
+                    pieces += self._one_or_two(hearing, turn)
         for chorus in find_choruses(hearing):
             if block.start <= chorus.start < block.end:
-                # It is steady, so a part stands for the whole.
-                spare = max(chorus.end - chorus.start - self.length, 0) / 2
-                part = replace(chorus, start=chorus.start + spare, end=chorus.end - spare)
-                pieces.append(self._assessed(chorus, self._clip(block, audio, part)))
+                # It is steady, so a part stands for the whole; a passing call must not.
+                part = calmest_part(hearing, chorus, min(self.length, _CHORUS_SAMPLE))
+                disturbed = is_interrupted(hearing, part, self._front_end.margin)
+                views = self._views(hearing, part, part.band if disturbed else None)
+                pieces.append(self._assessed(chorus, views))
         return pieces
 
-    def _voices(self, block: Block, hearing: Hearing, phrase: Phrase) -> list[Piece]:
+    def _one_or_two(self, hearing: Hearing, phrase: Phrase) -> list[Piece]:
         """A phrase as one piece, or as two where it makes more sense as two sounds."""
-        audio = hearing.clip
-        whole = self._assessed(phrase, self._clip(block, audio, phrase))
-        voices = two_voices(hearing, phrase)
-        if _both_audible([voice for voice, _ in voices]):
-            apart = [
-                self._assessed(voice, only_within(hearing, self._clip(block, audio, voice), side))
-                for voice, side in voices
-            ]
-            lower, upper = apart
-            differ = lower.scores.argmax() != upper.scores.argmax()
-            if differ and max(lower.familiarity, upper.familiarity) > whole.familiarity:
-                return apart
+        views = self._views(hearing, phrase)
+        whole = self._assessed(phrase, views)
+        for parting in (two_voices(hearing, phrase), self._handover(hearing, phrase, views)):
+            parts = list(parting)
+            if _both_audible([part for part, _ in parts]):
+                one, other = (self._assessed(p, self._views(hearing, p, side)) for p, side in parts)
+                differ = one.scores.argmax() != other.scores.argmax()
+                if differ and max(one.familiarity, other.familiarity) > whole.familiarity:
+                    return [one, other]
         return [whole]
 
-    def _clip(self, block: Block, audio: Clip, phrase: Phrase) -> Clip:
-        example = Example(block.file, None, phrase.start, phrase.end)
-        return example.cut(audio.samples, audio.rate, audio.offset, self.model.front_end.margin)
+    def _handover(
+        self, hearing: Hearing, phrase: Phrase, views: Views
+    ) -> Iterator[tuple[Phrase, None]]:
+        """A phrase in two, if its early moments speak clearly for another class than its late."""
+        view, classifier = next(iter(views.values())), self.model.classifier
+        count = len(view.vectors)
+        # For the papers' classifiers, each vector's evidence costs as much as the scan itself.
+        if not isinstance(classifier, FusionClassifier) or count < 2 * _FEWEST_MOMENTS:
+            return
+        parts = classifier.evidence(views).parts[:count]
+        weights = np.ones(count) if view.weights is None else view.weights
+        running = np.cumsum(parts * (weights.sum() / weights)[:, None], axis=0)
+        cuts = np.arange(_FEWEST_MOMENTS, count - _FEWEST_MOMENTS + 1)
+        early, late = running[cuts - 1], running[-1] - running[cuts - 1]
+        best = (early.max(axis=1) + late.max(axis=1)).argmax()
+        cut = cuts[best]
+        sides = np.array([early[best] / cut, late[best] / (count - cut)])
+        chances = self.model.calibration.probabilities(sides)
+        if chances[0].argmax() != chances[1].argmax() and chances.max(axis=1).min() > _CLEARLY:
+            for part in cut_at(hearing, phrase, view.times[cut - 1 : cut + 1].mean()):
+                yield part, None
 
-    def _assessed(self, phrase: Phrase, clip: Clip) -> Piece:
+    def _views(self, hearing: Hearing, phrase: Phrase, only: Band | None = None) -> Views:
+        audio, front_end = hearing.clip, self._front_end
+        example = Example(Path(), None, phrase.start, phrase.end)
+        clip = example.cut(audio.samples, audio.rate, audio.offset, front_end.margin)
+        return front_end.transform(only_within(hearing, clip, only) if only else clip)
+
+    def _assessed(self, phrase: Phrase, views: Views) -> Piece:
         # One at a time: in a batch, the rounding of a score would depend on its neighbours.
-        scores, familiarity = self.model.classifier.assess([self._front_end.transform(clip)])
+        scores, familiarity = self.model.classifier.assess([views])
         place = phrase.start, phrase.end, *phrase.band
         return Piece(*place, phrase.strength, float(familiarity[0]), scores[0].astype(np.float32))
 

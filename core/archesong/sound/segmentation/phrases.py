@@ -98,9 +98,16 @@ def two_turns(hearing: Hearing, phrase: Phrase) -> list[Phrase]:
     """A phrase cut at the pause across which its spectrum changes most, if much; or nothing."""
     start, stop = _frames(hearing, phrase)
     first = hearing.spectra.first
-    cut = start + _turn(hearing.clear[start - first : stop - first])
-    sides = [(start, cut), (cut, stop)] if cut > start else []
-    return [turn for side in sides if (turn := _measured(hearing, *side, trim=True))]
+    cut = _turn(hearing.clear[start - first : stop - first])
+    return cut_at(hearing, phrase, (start + cut) * hearing.spectra.hop) if cut else []
+
+
+def cut_at(hearing: Hearing, phrase: Phrase, time: float) -> list[Phrase]:
+    """What is heard of a phrase before `time`, and after it."""
+    start, stop = _frames(hearing, phrase)
+    cut = min(max(round(time / hearing.spectra.hop), start), stop)
+    sides = (start, cut), (cut, stop)
+    return [part for side in sides if (part := _measured(hearing, *side, trim=True))]
 
 
 def only_within(hearing: Hearing, clip: Clip, band: Band) -> Clip:
@@ -142,6 +149,34 @@ def find_choruses(hearing: Hearing) -> list[Phrase]:
             band = float(edges[low]), float(edges[high])
             choruses.append(Phrase(max(start, clip.start), min(stop, clip.end), band, strength))
     return choruses
+
+
+def calmest_part(hearing: Hearing, chorus: Phrase, length: float) -> Phrase:
+    """The `length` seconds of a chorus in which least else is heard."""
+    start, stop = _frames(hearing, chorus)
+    first, hop = hearing.spectra.first, hearing.spectra.hop
+    start, size = max(start, first), round(length / hop)
+    busy = np.count_nonzero(hearing.clear[start - first : stop - first], axis=1)
+    if len(busy) <= size:
+        return chorus
+    # Twice as wide, because a front end hears the audio beside the part too.
+    running, places = np.append(0, busy.cumsum()), np.arange(len(busy) - size + 1)
+    around = np.clip(places + np.array([[-size // 2], [0], [size], [3 * size // 2]]), 0, len(busy))
+    counts = running[around[2:]].sum(axis=0) - running[around[:2]].sum(axis=0)
+    calmest = np.flatnonzero(counts == counts.min())
+    start += int(calmest[len(calmest) // 2])
+    return replace(chorus, start=start * hop, end=(start + size) * hop)
+
+
+def is_interrupted(hearing: Hearing, chorus: Phrase, margin: float) -> bool:
+    """Whether anything is heard in another band, during a chorus or within `margin` of it."""
+    first, hop = hearing.spectra.first, hearing.spectra.hop
+    start, stop = (
+        round(time / hop) - first for time in (chorus.start - margin, chorus.end + margin)
+    )
+    low, high = np.searchsorted(hearing.spectra.edges, chorus.band)
+    clear = hearing.clear[max(start, 0) : stop]
+    return bool(clear[:, :low].any() or clear[:, high:].any())
 
 
 def _first_tile(hearing: Hearing) -> int:
