@@ -119,6 +119,7 @@ def _drawn(number: int, card: Card, top: float) -> dict[str, Any]:
     sound = card.sound
     drawn = {**card._asdict(), "number": number, "hint": place_in_recording(sound)}
     del drawn["sound"]
+    top = max(top, 1.15 * sound.band[1]) if sound.band else top
     try:
         shown = picture(excerpt(sound), top, width=420, height=200)
     except BadFileError as error:

@@ -22,6 +22,7 @@ from pages.widgets.sound import show_figure, show_sound
 from pages.widgets.text import counted, plain
 
 _ROWS_WITHOUT_SCROLLING, _MOST_ROWS = 12, 1500
+_NIGHTS_IN_HALF_THE_WIDTH = 12
 
 
 def show_results(survey: Survey, checked: pd.DataFrame, label: str) -> None:
@@ -41,7 +42,8 @@ def show_results(survey: Survey, checked: pd.DataFrame, label: str) -> None:
         picked["cell"] = cells[busiest.index[0]]
 
     dated = bool((nights["night"] != NO_DATE).any())
-    columns = st.columns((3, 2), gap="medium") if dated else [st.container()]
+    beside = dated and nights["night"].nunique() <= _NIGHTS_IN_HALF_THE_WIDTH
+    columns = st.columns((3, 2), gap="medium") if beside else [st.container(), st.container()]
     with columns[0].container(gap="xsmall"):
         st.markdown("**Site by night** :gray[· minutes with calls. Click a night to open it.]")
         figure = nights_figure(nights, picked["cell"])

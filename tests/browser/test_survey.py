@@ -181,11 +181,11 @@ def test_quick_answers_on_the_practice_recordings_make_one_copy(visit, server):
 
 def test_the_sample_survey_is_ready_to_review(visit, server):
     app = visit(server, dark=True).open("review?queue=Across+confidence").see("Saved: 0")
-    other = visit(server).open("review?queue=Undetected").see("Saved: 0")
+    other = visit(server).open("review?queue=Undetected&class=fast+triller").see("Saved: 0")
     press(app, "y" * 12)
     press(other, "nnyn")
     other.see("You heard it in 1 of 4").screenshot("review-undetected", height=1150)
-    app.see("Saved: 12").click("Use this threshold")
+    app.see(re.compile(r"Saved: 1\d confirmed")).click("Use this threshold")
     expect(app.main.get_by_role("button", name="Use this threshold")).to_be_disabled()
     app.screenshot("review-dark", height=1150)
 

@@ -127,6 +127,14 @@ def test_verdicts_outlive_the_bounds_that_one_model_drew():
     assert answered["verdict"].tolist() == list(expected.values())
 
 
+def test_a_verdict_on_a_chorus_above_a_call_is_not_one_on_the_call(store, pond):
+    call = Verdict(pond, 1, 2, "frog", "confirmed", BAND)
+    insects = Verdict(pond, 0.5, 2, "frog", "rejected", (5000.0, 8000.0))
+    store.add([call, insects])
+    found = events((1, 2, "frog", 0.9)).assign(file=call.file)
+    assert with_answers(found, store.about([pond]))["verdict"].tolist() == ["confirmed"]
+
+
 def test_the_checked_list_keeps_all_that_was_confirmed():
     found = events((0, 1, "frog", 0.9), (2, 3, "frog", 0.1), (4, 5, "frog", 0.1), (6, 7, "frog", 1))
     began = pd.Timestamp("2026-05-01 22:00", tz="UTC")

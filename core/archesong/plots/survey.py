@@ -42,7 +42,7 @@ def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) ->
         y=pd.Index(sites).get_indexer(table["site"]),
         row=np.arange(len(table)),
     )
-    ticks = range(0, len(nights), -(-len(nights) // 8))
+    ticks = range(0, len(nights), -(-len(nights) // 6))
     fixed = {"showgrid": False, "fixedrange": True}
     figure = new_figure(
         90 + max(24, min(48, 400 // len(sites))) * len(sites),
@@ -87,7 +87,10 @@ def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) ->
         )
         for cell in own[is_chosen].itertuples():
             corners = {"x0": cell.x - 0.47, "x1": cell.x + 0.47}
-            outline = {"color": PALETTE[5], "width": 4}
+            outline = {
+                "color": PALETTE[5],
+                "width": 4 if len(nights) <= _MOST_NIGHTS_WITH_NUMBERS else 2,
+            }
             figure.add_shape(**corners, y0=cell.y - 0.44, y1=cell.y + 0.44, line=outline)
     return figure.update_layout(showlegend=True)
 
@@ -95,7 +98,7 @@ def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) ->
 def _cell_text(cell: Any, n_nights: int) -> str:
     tick = "✓ " if cell.status == CONFIRMED else ""
     if not cell.minutes_analysed or n_nights > _MOST_NIGHTS_WITH_NUMBERS:
-        return tick.strip()
+        return ""
     total = f" of {cell.minutes_analysed}" if n_nights <= _MOST_NIGHTS_WITH_TOTALS else ""
     return f"{tick}{cell.minutes_with_calls}{total}"
 

@@ -14,17 +14,18 @@ def with_answers(events: pd.DataFrame, verdicts: Iterable[Verdict]) -> pd.DataFr
 
     Another model draws other bounds. A confirmation holds for an event that takes in at least half
     of the confirmed sound; any other answer, for an event of which it covers at least half.
+    A sound in another band at the same time is another sound.
     """
     answers = np.full(len(events), UNCHECKED, object)
     instead = np.full(len(events), "", object)
-    starts, ends = events["start"].to_numpy(), events["end"].to_numpy()
+    starts, ends, lows, highs = events[["start", "end", "low_hz", "high_hz"]].to_numpy(float).T
     rows_of = events.groupby(["file", "label"], sort=False).indices
     for verdict in with_relabels(verdicts):
         if (rows := rows_of.get((verdict.file, verdict.label))) is not None:
             shared = np.minimum(ends[rows], verdict.end) - np.maximum(starts[rows], verdict.start)
             confirms = verdict.answer == CONFIRMED
             whole = verdict.end - verdict.start if confirms else ends[rows] - starts[rows]
-            meant = rows[shared >= whole / 2]
+            meant = rows[(shared >= whole / 2) & verdict.reaches((lows[rows], highs[rows]))]
             answers[meant], instead[meant] = verdict.answer, verdict.instead
     return events.assign(verdict=answers, instead=instead)
 

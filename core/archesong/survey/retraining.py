@@ -95,6 +95,8 @@ def _without_overruled(dataset: Dataset, verdicts: Iterable[Verdict]) -> Dataset
 
     def overrules(verdict: Verdict, example: Example) -> bool:
         start, end = example.span()
+        if not verdict.reaches(example.band):
+            return False
         if verdict.answer == CONFIRMED:
             is_call = not is_background(verdict.label)
             return (

@@ -13,6 +13,9 @@ from functools import lru_cache
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from archesong.datasets.examples import tidy
 from archesong.datasets.identity import glance
@@ -70,6 +73,12 @@ class Verdict:
     def overlap(self, start: float, end: float) -> float:
         """The seconds that it shares with another stretch."""
         return max(min(self.end, end) - max(self.start, start), 0.0)
+
+    def reaches(self, band: tuple[Any, Any] | None) -> Any:
+        """Whether it bears on a band, or on arrays of bounds. What has no band is in every band."""
+        if self.band is None or band is None:
+            return True
+        return np.logical_not((band[0] >= self.band[1]) | (band[1] <= self.band[0]))
 
 
 class VerdictStore:
@@ -150,7 +159,7 @@ def with_relabels(verdicts: Iterable[Verdict]) -> list[Verdict]:
 
 def _same_sound(one: Verdict, other: Verdict) -> bool:
     longer = max(one.end - one.start, other.end - other.start)
-    return one.overlap(other.start, other.end) >= longer / 2
+    return one.overlap(other.start, other.end) >= longer / 2 and bool(one.reaches(other.band))
 
 
 @lru_cache(maxsize=262_144)
