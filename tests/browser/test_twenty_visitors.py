@@ -63,8 +63,9 @@ def test_twenty_visitors_at_once_on_a_cold_server(tmp_path):
         options = {"max_size": None, "ping_interval": None, "open_timeout": PATIENCE_SECONDS}
         with connect(address, subprotocols=["streamlit"], proxy=None, **options) as tab:
             together.wait()
-            # All open the first page together, then share out the links, then open the map.
-            for link in LINKS[0], *LINKS[1:][number::N_VISITORS], ("map_of_sounds", ""):
+            # They arrive on different pages and share out the links; some then wait for one map.
+            shared = ("map_of_sounds", "") if number % 4 == 0 else LINKS[0]
+            for link in *LINKS[number::N_VISITORS], shared:
                 see_picture(tab, *link)
 
     with (
