@@ -41,6 +41,8 @@ def test_json_holds_the_figures_settings_seed_and_versions(awkward):
     assert (method["settings"]["n_atoms"], method["settings"]["depth"]) == (4, 1)
     assert (content["seed"], content["versions"]["archesong"]) == (0, __version__)
     assert list(content["untestable"]) == ["rare"]
+    # The other call in its recording.
+    assert any(words.startswith("No fold tested 1 of") for words in content["cautions"])
     assert method["per_class"]["rare"]["recall"] is None
     assert method["suspects"][0]["file"] == "high/0.wav"
 

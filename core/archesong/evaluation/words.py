@@ -134,7 +134,7 @@ def cautions(evaluation: Evaluation) -> list[str]:
     """All that a reader must know before quoting a figure."""
     plan, found = evaluation.plan, []
     if evaluation.cancelled:
-        found.append("It was stopped early. The figures are those of the folds that had finished.")
+        found.append("It was stopped early. The figures rest only on the folds that had finished.")
     if plan.leak:
         found.append(
             f"This split is not grouped: {whole_percent(plan.leak)} of the test examples share a "
@@ -146,11 +146,12 @@ def cautions(evaluation: Evaluation) -> list[str]:
         found.append(f"Untestable, as {reason}: {names}. No figure says how well it is recognised.")
     if plan.unlearnt:
         found.append(f"Tested but not trained on, and so counted wrong: {_named(plan.unlearnt)}.")
-    never = len(plan.targets) - len(plan.tested) - len(plan.validation)
+    testable = np.flatnonzero(np.isin(plan.targets, plan.targets[plan.tested]))
+    never = len(np.setdiff1d(testable, np.concatenate([plan.tested, plan.validation])))
     if never and plan.protocol.split == "grouped" and not plan.protocol.train_share:
         found.append(
-            f"{never:,} of the examples were never tested: a class would have had nothing to "
-            "learn from without their recording or group."
+            f"No fold tested {never:,} of the examples: a rare class has nothing else to learn "
+            "from than the recordings or groups that hold them."
         )
     if len(np.unique(plan.units[plan.tested])) < _FEW_GROUPS:
         found.append(f"With fewer than {_FEW_GROUPS} recordings or groups, the ranges are rough.")
