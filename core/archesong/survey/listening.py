@@ -1,6 +1,6 @@
 """What a model hears in one block of a recording."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -135,26 +135,31 @@ class Listener:
 
     def _one_or_two(self, hearing: Hearing, phrase: Phrase) -> list[Piece]:
         """A phrase as one piece, or as two where it makes more sense as two sounds."""
+        voices = two_voices(hearing, phrase)
+        if apart := self._if_different(hearing, voices):
+            return apart
         views = self._views(hearing, phrase)
-        whole = self._assessed(phrase, views)
-        for parting in (two_voices(hearing, phrase), self._handover(hearing, phrase, views)):
-            parts = list(parting)
-            if _both_audible([part for part, _ in parts]):
-                one, other = (self._assessed(p, self._views(hearing, p, side)) for p, side in parts)
-                differ = one.scores.argmax() != other.scores.argmax()
-                if differ and max(one.familiarity, other.familiarity) > whole.familiarity:
-                    return [one, other]
-        return [whole]
+        turns = [(turn, None) for turn in self._handover(hearing, phrase, views)]
+        return self._if_different(hearing, turns) or [self._assessed(phrase, views)]
 
-    def _handover(
-        self, hearing: Hearing, phrase: Phrase, views: Views
-    ) -> Iterator[tuple[Phrase, None]]:
+    def _if_different(
+        self, hearing: Hearing, parts: Sequence[tuple[Phrase, Band | None]]
+    ) -> list[Piece]:
+        """Two parts, each heard within its band, if they are given different classes."""
+        if not _both_audible([part for part, _ in parts]):
+            return []
+        one, other = (
+            self._assessed(part, self._views(hearing, part, only)) for part, only in parts
+        )
+        return [one, other] if one.scores.argmax() != other.scores.argmax() else []
+
+    def _handover(self, hearing: Hearing, phrase: Phrase, views: Views) -> list[Phrase]:
         """A phrase in two, if its early moments speak clearly for another class than its late."""
         view, classifier = next(iter(views.values())), self.model.classifier
         count = len(view.vectors)
         # For the papers' classifiers, each vector's evidence costs as much as the scan itself.
         if not isinstance(classifier, FusionClassifier) or count < 2 * _FEWEST_MOMENTS:
-            return
+            return []
         parts = classifier.evidence(views).parts[:count]
         weights = np.ones(count) if view.weights is None else view.weights
         running = np.cumsum(parts * (weights.sum() / weights)[:, None], axis=0)
@@ -164,9 +169,9 @@ class Listener:
         cut = cuts[best]
         sides = np.array([early[best] / cut, late[best] / (count - cut)])
         chances = self.model.calibration.probabilities(sides)
-        if chances[0].argmax() != chances[1].argmax() and chances.max(axis=1).min() > _CLEARLY:
-            for part in cut_at(hearing, phrase, view.times[cut - 1 : cut + 1].mean()):
-                yield part, None
+        if chances[0].argmax() == chances[1].argmax() or chances.max(axis=1).min() < _CLEARLY:
+            return []
+        return cut_at(hearing, phrase, view.times[cut - 1 : cut + 1].mean())
 
     def _views(self, hearing: Hearing, phrase: Phrase, only: Band | None = None) -> Views:
         audio, front_end = hearing.clip, self._front_end
