@@ -34,7 +34,11 @@ class Setting:
         if (
             parsed is None
             or (self.choices and parsed not in self.choices)
-            or (self.low is not None and not self.low <= parsed <= self.high)
+            or (
+                self.low is not None
+                and self.high is not None
+                and not self.low <= parsed <= self.high
+            )
         ):
             raise SettingError(f"{name} must be {self.allowed}, not {value!r}")
         return parsed

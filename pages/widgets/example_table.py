@@ -41,13 +41,17 @@ def show_examples(entry: Entry) -> None:
 
     table, sound = st.columns(2, gap="medium")
     with table:
-        with st.container(horizontal=True):
-            rows = _filtered(dataset, bool(unlabelled))
+        rows = _filtered(dataset, bool(unlabelled))
+        chosen = _table(entry, rows)
+        # Below the table, whose toolbar would cover a button above it.
+        with st.container(horizontal=True, vertical_alignment="center"):
             if entry.read_only:
                 st.button("Copy to edit", icon=":material/edit:", on_click=_copy, args=(entry,))
             else:
                 _relabel_all(entry, rows)
-        chosen = _table(entry, rows)
+                st.caption(
+                    "Or double-click a label; it is saved at once. An empty one is left out."
+                )
     if chosen:
         with sound, guarded():
             show_example(chosen, class_colours(dataset.classes).get(chosen.label or "", NEUTRAL))
@@ -105,10 +109,6 @@ def _table(entry: Entry, rows: Sequence[Example]) -> Example | None:
         args=(entry, rows, key),
         alt="The examples",
     )
-    if not entry.read_only:
-        st.caption(
-            "Double-click a label to change it; it is saved at once. Empty it to leave it out."
-        )
     return rows[chosen] if rows else None
 
 
@@ -136,7 +136,7 @@ def _relabel_all(entry: Entry, rows: Sequence[Example]) -> None:
 
     # Under "All examples" one slip would wipe out every label.
     mixed = len({example.label for example in rows}) > 1
-    advice = "Choose one class on the left, to rename it or merge it with another."
+    advice = "Choose one class above the table, to rename it or merge it with another."
     with (
         st.popover(
             "Relabel", icon=":material/label:", disabled=mixed, help=advice if mixed else None

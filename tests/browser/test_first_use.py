@@ -115,6 +115,18 @@ def test_a_label_is_edited_in_the_table_and_stays_text(visit, pond, tmp_path):
         app.page.reload()
         app.see("<b>toad</b>").screenshot("examples-edited")
 
+        app.choose("Show", f"Class: {CLASSES[1]}").click("Relabel")
+        app.fill("New label", MARKUP).click("Save label")
+        app.go("Train and check").click("Train").see("is ready")
+        assert app.main.locator("b, .katex, a[href*='g.org']").count() == 0
+        app.go("Identify a clip").upload(
+            "A recording of", pond / CLASSES[1] / "fast triller_01.flac"
+        )
+        app.see("Download CSV").screenshot("identify-markup")
+        assert answer(app).inner_text().replace("\u2060", "") == MARKUP
+        expect(app.main.locator(".annotation-text").first).to_contain_text("**a** <b>b</b>")
+        assert app.main.locator("b, .katex, a[href*='g.org']").count() == 0
+
 
 def test_the_microphone_and_a_bad_file(app, tmp_path):
     app.open("identify")

@@ -37,9 +37,9 @@ def read_folder(
         progress(number / len(sources), "Reading the labels")
         try:
             readings.append(_read_source(source, label_column, locator))
-        except LabelColumnError as question:
-            questions.append(question)
-            readings.append([_faulty(source, question.cause)])
+        except LabelColumnError as error:
+            questions.append(error)
+            readings.append([_faulty(source, error.cause)])
     labels = {e.label.casefold() for reading in readings for e, _ in reading if e.label}
     classes = {e.label.casefold() for e, _ in by_folder.values() if e.label}
     for question in questions:

@@ -62,7 +62,8 @@ def same_audio(files: Sequence[Path], progress: Progress) -> list[tuple[int, int
 
     headers = facts(_header, range(len(files)), 0)
     alike = _alike({i: (header.rate, header.duration) for i, header in headers.items()})
-    for step, digest in enumerate((_opening_digest, _whole_digest), 1):
+    digests: list[Callable[[FileState], Hashable]] = [_opening_digest, _whole_digest]
+    for step, digest in enumerate(digests, 1):
         alike = _alike(facts(digest, [index for group in alike for index in group], step))
     pairs = [(group[0], index) for group in alike for index in group[1:]]
 

@@ -69,7 +69,8 @@ class AtomSources(Part):
         self.bounds_ = np.zeros((len(origins), 2), np.int64)
 
         used = [examples[example] for example in atoms_of]
-        pieces, length = [np.zeros(0, np.int8)], 0
+        pieces: list[Integers] = [np.zeros(0, np.int8)]
+        length = 0
         for (example, atoms), read in zip(
             atoms_of.items(), store.map(self._packed, used, front_end.margin), strict=True
         ):

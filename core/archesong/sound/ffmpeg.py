@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
 from itertools import chain, islice
+from typing import Any
 
 import av
 import numpy as np
@@ -101,7 +102,7 @@ class FFmpegDecoder:
                 # Opened midway, it no longer knows of the encoder's padding at the end.
                 if 0 < end - self.frames < _MOST_MP3_PADDING:
                     self._padding_from = self.frames
-                time, byte = marks[max(np.searchsorted(marks[:, 0], time) - 1, 0)].tolist()
+                time, byte = marks[max(int(np.searchsorted(marks[:, 0], time)) - 1, 0)].tolist()
                 position = round((time - self._origin) * self._tick)
             self._container.close()
             self._container = _open(self._file, byte if position > 0 else 0)
@@ -116,8 +117,9 @@ class FFmpegDecoder:
         def queued() -> Iterator[Floats]:
             if (batch := queue.read()) is not None:
                 for frame in converter.resample(batch):
-                    values = np.frombuffer(frame.planes[0], np.float32)
-                    yield values[: frame.samples * self.channels].reshape(-1, self.channels)
+                    plane: Any = frame.planes[0]  # a buffer, though its stub does not say so
+                    values = np.frombuffer(plane, np.float32, frame.samples * self.channels)
+                    yield values.reshape(-1, self.channels)
 
         def blocks() -> Iterator[Floats]:
             nonlocal position
