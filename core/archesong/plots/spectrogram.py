@@ -131,7 +131,7 @@ def spectrogram_figure(
 
 
 def _span(title: str, low: float, high: float) -> dict[str, object]:
-    named = {"text": title, "standoff": 6}
+    named = {"text": title, "standoff": 12}
     return {"title": named, "range": [low, high], "minallowed": low, "maxallowed": high}
 
 
