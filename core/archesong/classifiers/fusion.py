@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
 from archesong.arrays import Floats, Integers
+from archesong.classifiers.atom_scores import Scores
+from archesong.classifiers.bags import Bag
 from archesong.classifiers.base import (
     Assessment,
     Evidence,
@@ -15,7 +17,7 @@ from archesong.classifiers.base import (
     VectorSet,
     folds_by_group,
 )
-from archesong.classifiers.view_dictionary import Bag, Recipe, Scores, ViewDictionary
+from archesong.classifiers.view_dictionary import Recipe, ViewDictionary
 from archesong.errors import SettingError
 from archesong.labels import is_background
 from archesong.parts import Layout, Setting
@@ -23,9 +25,11 @@ from archesong.progress import Progress, silent, stage
 from archesong.sound.front_ends import View
 
 _RECIPES = {
-    "modulations": Recipe(96, 0.65, 2.0, (1.0, 1.0)),
-    "peaks": Recipe(48, 0.3, 2.0, (0.08, 0.08)),
-    "embedding": Recipe(160, 0.3, 1.0, (0.6, 2.4)),
+    "modulations": Recipe(96, whitening=0.65, sharpness=2, noise_discount=2, trust=(1.1, 0.9)),
+    "peaks": Recipe(48, whitening=0.3, sharpness=2, noise_discount=0, trust=(0.08, 0.08)),
+    "embedding": Recipe(
+        160, whitening=0.3, sharpness=1, noise_discount=0, trust=(0.6, 2.4), full_span=1.5
+    ),
 }
 _FOLDS = 5
 _ATOMS_AN_EXAMPLE, _FEWEST_ATOMS, _MOST_ATOMS, _MOST_IN_ALL = 5, 12, 64, 2400
@@ -43,14 +47,23 @@ class FusionClassifier(SetClassifier):
     settings: ClassVar[dict[str, Setting]] = {
         "n_atoms": Setting(int, "Atoms a class. Empty: five an example, from 12 to 64.", 1, 512),
     }
-    stored: ClassVar[tuple[str, ...]] = (*SetClassifier.stored, "views_", "trust_", "atom_origins_")
+    stored: ClassVar[tuple[str, ...]] = (
+        *SetClassifier.stored,
+        *("views_", "trust_", "attention_", "atom_origins_"),
+    )
     layouts: ClassVar[dict[str, Layout]] = SetClassifier.layouts | {
         "trust_": Layout("f", ("views", 2)),
+        "attention_": Layout("f", ("views",)),
         "atom_origins_": Layout("iu", ("atoms", 2)),
     }
     usual_sharpness: ClassVar[float] = 5.0
     usual_threshold: ClassVar[float | None] = 0.0
     strictest_threshold: ClassVar[float] = 0.15
+
+    trust_: Floats
+    """Shape (views, 2): how much each view's share and likeness count in a score."""
+    attention_: Floats
+    """How much each view counts in familiarity. Held-out classes cannot tell that."""
 
     def __init__(self, *, n_atoms: int | None = None, random_state: int | None = None) -> None:
         self.n_atoms, self.random_state = n_atoms, random_state
@@ -94,7 +107,8 @@ class FusionClassifier(SetClassifier):
         origins, held_out, earlier = [], [], np.zeros(len(sets), int)
         for number, name in enumerate(sets[0]):
             bags = [example[name] for example in sets]
-            self.views_[name], places, scores = ViewDictionary().fit(
+            self.views_[name] = ViewDictionary()
+            places, scores = self.views_[name].fit(
                 bags,
                 [example[name] for example in self._noise],
                 targets,
@@ -109,12 +123,12 @@ class FusionClassifier(SetClassifier):
             origins.append(places)
             held_out.append(scores)
         self.atom_origins_ = np.vstack(origins)
-        usual = np.array([_recipe(name).trust for name in self.views_])
-        terms = np.concatenate([self._terms(scores) for scores in held_out], axis=2)[folds >= 0]
-        factors = _trust_factors(
-            self.usual_sharpness * terms * _to_unit_sum(usual).ravel(), targets[folds >= 0]
-        )
-        self.trust_ = _to_unit_sum(usual * factors.reshape(usual.shape))
+        usual = _to_usual_sum(np.array([_usual_trust(name, sets) for name in self.views_]))
+        self.attention_ = usual.sum(axis=1) / usual.sum()
+        terms = np.concatenate([self._terms(scores) for scores in held_out], axis=2)
+        terms = self.usual_sharpness * usual.ravel() * terms[folds >= 0]
+        factors = _trust_factors(terms, targets[folds >= 0])
+        self.trust_ = _to_usual_sum(usual * factors.reshape(usual.shape))
         self.held_out_ = self._fused(held_out)
 
     def _assess(self, sets: list[Any]) -> Assessment:
@@ -128,15 +142,13 @@ class FusionClassifier(SetClassifier):
         scores = sum(
             self._terms(each) @ trust for each, trust in zip(by_view, self.trust_, strict=True)
         )
-        usual = [sum(_recipe(name).trust) for name in self.views_]
-        shares = np.average([each.shares for each in by_view], axis=0, weights=usual)
+        shares = np.tensordot(self.attention_, [each.shares for each in by_view], axes=1)
         return Assessment(np.asarray(scores), shares[:, :-1].max(axis=1) - shares[:, -1])
 
     def _terms(self, scores: Scores) -> Floats:
         """Shape (rows, classes, 2). The share of noise speaks for a class of negatives."""
         negatives = np.array([is_background(str(label)) for label in self.classes_])
-        shares = scores.shares[:, :-1] + scores.shares[:, -1:] * negatives
-        return np.stack([shares, scores.likeness], axis=2)
+        return scores.votes + (scores.shares[:, -1:] * negatives)[:, :, None]
 
     def _atom_counts(self, targets: Integers) -> Integers:
         counts = np.bincount(targets)
@@ -167,10 +179,18 @@ def _plain_view(given: ArrayLike, number: int) -> View:
 
 def _bag(view: View) -> Bag:
     weights = np.ones(len(view.vectors)) if view.weights is None else view.weights
-    return Bag(view.vectors, (weights / weights.sum()).astype(np.float32))
+    return Bag(view.vectors, (weights / weights.sum()).astype(np.float32), view.span)
 
 
-def _to_unit_sum(trust: Floats) -> Floats:
+def _usual_trust(name: str, sets: list[dict[str, Bag]]) -> Floats:
+    recipe, span = _recipe(name), np.median([example[name].span for example in sets])
+    return np.array(recipe.trust) * (
+        min(span / recipe.full_span, 1) ** 0.5 if recipe.full_span else 1
+    )
+
+
+def _to_usual_sum(trust: Floats) -> Floats:
+    """Keeps scores on the scale that `usual_sharpness` suits, however many views there are."""
     return 2 * trust / trust.sum()
 
 

@@ -1,15 +1,14 @@
-"""What `auto` learns of one view: a projection, every class's atoms, and two ways to score."""
+"""What `auto` learns of one view: a projection, and the atoms of every class and of noise."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
 import numpy as np
-import scipy.linalg
 
 from archesong import archetypes
-from archesong.archetypes.coding import SimplexCoder
 from archesong.arrays import Floats, Integers
-from archesong.classifiers.base import set_starts
+from archesong.classifiers.atom_scores import Scorer, Scores, kernel, likeness_regression
+from archesong.classifiers.bags import Bag, Stack, principal_axes, projected
 from archesong.classifiers.dictionaries import best_atoms
 from archesong.parts import Layout, Part
 from archesong.progress import Progress
@@ -17,13 +16,8 @@ from archesong.sound.front_ends.ripples import unit_rows
 from archesong.threads import map_threads, slices
 
 _NOISE_ATOMS = 48
-_MOST_FOR_AXES = 3000
-_NOISE_THINNING = 8  # the axes should reach noise, but serve the classes
-_LEAST_VARIANCE = 1e-3
-_MOST_A_CELL = 1500
-_STEPS = 4  # further steps move the atoms without making them tell classes apart any better
-_RIDGE, _ATOM_RIDGE = 0.3, 0.05
-_ROWS_AT_ONCE = 512
+_MOST_VECTORS_A_FIT = 1500
+_STEPS = 4  # atoms need not have settled to tell classes apart
 
 
 class Recipe(NamedTuple):
@@ -31,60 +25,25 @@ class Recipe(NamedTuple):
 
     n_axes: int
     whitening: float
-    """From 0, principal axes as they are, to 1, all of them with equal variance."""
     sharpness: float
     """Of the kernel between a vector and an atom."""
+    noise_discount: float
     trust: tuple[float, float]
     """The weights of its share and of its likeness, before held-out recordings adjust them."""
-
-
-class Bag(NamedTuple):
-    """The vectors of one example in one view, with weights that sum to one."""
-
-    vectors: Floats
-    weights: Floats
-
-
-class Stack(NamedTuple):
-    """The projected vectors of several examples, one example after another."""
-
-    vectors: Floats
-    weights: Floats
-    starts: Integers
-
-    def pooled(self, values: Floats) -> Floats:
-        """Each example's weighted mean of `values`, which has a row a vector."""
-        return np.add.reduceat(values * self.weights[:, None], self.starts[:-1])
-
-    def rows(self, examples: Integers) -> Integers:
-        """Where the vectors of `examples` lie."""
-        return np.concatenate([np.arange(*self.starts[each : each + 2]) for each in examples])
-
-    def of(self, examples: Integers) -> "Stack":
-        """A stack of only these."""
-        rows, sizes = self.rows(examples), np.diff(self.starts)[examples]
-        return Stack(self.vectors[rows], self.weights[rows], np.cumsum([0, *sizes]))
-
-
-class Scores(NamedTuple):
-    """A row a vector, or a row an example."""
-
-    shares: Floats
-    """The convex weight on each class's atoms, and in a last column on the atoms of noise."""
-    likeness: Floats
-    """A ridge regression of the classes on the kernel to every atom."""
+    full_span: float = 0.0
+    """It is trusted less where its vectors describe fewer seconds than this."""
 
 
 class ViewDictionary(Part):
     """The joint dictionary of one view.
 
     Each class has a few atoms for each fold of its recordings. Leaving out a fold's atoms
-    therefore leaves its recordings out exactly, and a check needs no second fit.
+    therefore leaves its recordings out of the dictionary, and a check needs no second fit.
     """
 
     stored: ClassVar[tuple[str, ...]] = (
-        *("mean_", "axes_", "sharpness_", "atoms_", "atom_classes_", "noise_atoms_"),
-        *("coefficients_", "intercepts_"),
+        *("mean_", "axes_", "atoms_", "atom_classes_", "noise_atoms_"),
+        *("slopes_", "intercepts_", "sharpness_", "noise_discount_"),
     )
     layouts: ClassVar[dict[str, Layout]] = {
         "mean_": Layout("f", ("features",)),
@@ -92,7 +51,7 @@ class ViewDictionary(Part):
         "atoms_": Layout("f", ("atoms", "axes")),
         "atom_classes_": Layout("iu", ("atoms",), indexes="classes"),
         "noise_atoms_": Layout("f", ("noise", "axes")),
-        "coefficients_": Layout("f", ("atoms", "classes")),
+        "slopes_": Layout("f", ("atoms", "classes")),
         "intercepts_": Layout("f", ("classes",)),
     }
 
@@ -107,151 +66,93 @@ class ViewDictionary(Part):
         recipe: Recipe,
         seed: int | None,
         progress: Progress,
-    ) -> tuple[Self, Integers, Scores]:
+    ) -> tuple[Integers, Scores]:
         """Learn `n_atoms` atoms for each class. `folds` is -1 for examples never held out.
 
-        Returns also each atom's heaviest example and vector, and the examples' held-out scores.
+        Returns the example and vector that weigh most in each atom, and the held-out scores.
         """
-        self.sharpness_ = recipe.sharpness
-        self.mean_, self.axes_ = _principal_axes(bags, noise, recipe, seed)
+        self.sharpness_, self.noise_discount_ = recipe.sharpness, recipe.noise_discount
+        self.mean_, self.axes_ = principal_axes(bags, noise, recipe.n_axes, recipe.whitening, seed)
         stack = self.project(bags)
-        cells = [
-            np.flatnonzero((targets == target) & (folds == fold))
-            for target, fold in np.unique(np.column_stack([targets, folds]), axis=0)
-        ]
-        counts = np.bincount(targets)
-
-        def learn(cell: Integers) -> tuple[Floats, Integers]:
-            target, rows = targets[cell[0]], stack.rows(cell)
-            size = max(round(n_atoms[target] * len(cell) / counts[target]), 1)
-            atoms, heaviest = _archetypes(stack.vectors[rows], stack.weights[rows], size, seed)
-            return atoms, rows[heaviest]
-
-        atoms, rows = zip(*map_threads(learn, cells, progress, "Finding archetypes"), strict=True)
-        self.atoms_, heaviest = np.vstack(atoms), np.concatenate(rows)
+        self.atoms_, heaviest = _atoms_by_fold(stack, targets, folds, n_atoms, seed, progress)
         examples = np.searchsorted(stack.starts, heaviest, side="right") - 1
         self.atom_classes_ = targets[examples]
         self.noise_atoms_ = self.atoms_[:0]
         if noise:
-            self.noise_atoms_ = _archetypes(*self.project(noise)[:2], _NOISE_ATOMS, seed)[0]
+            self.noise_atoms_, _ = _atoms(self.project(noise), _NOISE_ATOMS, seed)
 
-        def pooled_kernel(run: slice) -> Floats:
+        def mean_kernels(run: slice) -> Floats:
             part = stack.of(np.arange(run.start, run.stop))
-            return part.pooled(self._kernel(part.vectors, self.atoms_))
+            return part.pooled(kernel(part.vectors, self.atoms_, self.sharpness_))
 
-        kernels = np.vstack(map_threads(pooled_kernel, slices(len(bags), 32)))
-        between = self._kernel(self.atoms_, self.atoms_)
-        self.coefficients_, self.intercepts_ = _ridge(kernels, between, targets)
+        kernels = np.vstack(map_threads(mean_kernels, slices(len(bags), 32)))
+        between = kernel(self.atoms_, self.atoms_, self.sharpness_)
+        self.slopes_, self.intercepts_ = likeness_regression(kernels, between, targets)
         self.restored()
 
-        held_out = Scores(*(np.full((len(bags), len(counts) + extra), np.nan) for extra in (1, 0)))
+        shapes = (len(bags), len(n_atoms) + 1), (len(bags), len(n_atoms), 2)
+        held_out = Scores(*(np.full(shape, np.nan) for shape in shapes))
 
         def check(fold: int) -> None:
-            held, kept = folds == fold, folds[examples] != fold
-            part = stack.of(np.flatnonzero(held))
-            coder = SimplexCoder(np.vstack([self.atoms_[kept], self.noise_atoms_]))
-            shares = self._shares(coder, self.atom_classes_[kept], part.vectors)
-            slopes, intercepts = _ridge(
-                kernels[~held][:, kept], between[kept][:, kept], targets[~held]
+            held, kept = folds == fold, np.flatnonzero(folds[examples] != fold)
+            regression = likeness_regression(
+                kernels[np.ix_(~held, kept)], between[np.ix_(kept, kept)], targets[~held]
             )
-            held_out.shares[held] = part.pooled(shares)
-            held_out.likeness[held] = kernels[held][:, kept] @ slopes + intercepts
+            part = stack.of(np.flatnonzero(held))
+            scores = self._scorer(kept, regression)(part.vectors)
+            held_out.shares[held], held_out.votes[held] = map(part.pooled, scores)
 
-        map_threads(check, np.unique(folds[folds >= 0]).tolist())
-        return self, np.column_stack([examples, heaviest - stack.starts[examples]]), held_out
+        checked = np.unique(folds[folds >= 0]).tolist()
+        map_threads(check, checked, lambda _, message: progress(1, message), "Checking")
+        return np.column_stack([examples, heaviest - stack.starts[examples]]), held_out
 
     def restored(self) -> None:
-        self._coder = SimplexCoder(np.vstack([self.atoms_, self.noise_atoms_]))
+        self.scores = self._scorer(slice(None), (self.slopes_, self.intercepts_))
 
     def project(self, bags: Sequence[Bag]) -> Stack:
-        """The vectors on the unit sphere of the partly whitened axes."""
-
-        def project(run: slice) -> Floats:
-            vectors = np.vstack([bag.vectors for bag in bags[run]])
-            return unit_rows((vectors - self.mean_) @ self.axes_)
-
-        vectors = np.vstack(map_threads(project, slices(len(bags), 16)))
-        weights = [bag.weights for bag in bags]
-        return Stack(vectors, np.concatenate(weights), set_starts(weights))
-
-    def scores(self, vectors: Floats) -> Scores:
-        """The scores of each projected vector."""
-
-        def score(rows: slice) -> Scores:
-            return Scores(
-                self._shares(self._coder, self.atom_classes_, vectors[rows]),
-                self._kernel(vectors[rows], self.atoms_) @ self.coefficients_ + self.intercepts_,
-            )
-
-        parts = map_threads(score, slices(len(vectors), _ROWS_AT_ONCE))
-        return Scores(*map(np.vstack, zip(*parts, strict=True)))
+        """The vectors of `bags`, as `scores` takes them."""
+        return projected(bags, self.mean_, self.axes_)
 
     def nearest_atoms(self, vectors: Floats) -> Integers:
         """Shape (vectors, classes): each class's atom that is nearest to each projected vector."""
         return best_atoms(vectors @ self.atoms_.T, self.atom_classes_)
 
-    def _kernel(self, vectors: Floats, atoms: Floats) -> Floats:
-        return np.exp(np.float32(self.sharpness_) * (vectors @ atoms.T - 1))
-
-    def _shares(self, coder: SimplexCoder, atom_classes: Integers, vectors: Floats) -> Floats:
-        n_columns = len(self.intercepts_) + 1
-        columns = np.append(atom_classes, np.full(len(self.noise_atoms_), n_columns - 1))
-        codes = coder.encode_sparse(vectors)
-        cells = np.arange(len(vectors))[:, None] * n_columns + columns[codes.indices]
-        shares = np.bincount(cells.ravel(), codes.weights.ravel(), len(vectors) * n_columns)
-        return shares.reshape(-1, n_columns).astype(float, copy=False)
+    def _scorer(self, kept: Integers | slice, regression: tuple[Floats, Floats]) -> Scorer:
+        atoms, classes = self.atoms_[kept], self.atom_classes_[kept]
+        return Scorer(
+            atoms, classes, self.noise_atoms_, regression, self.sharpness_, self.noise_discount_
+        )
 
 
-def _principal_axes(
-    bags: Sequence[Bag], noise: Sequence[Bag], recipe: Recipe, seed: int | None
-) -> tuple[Floats, Floats]:
-    """The mean, and the axes as columns, scaled so that the lesser ones count for more."""
-    from sklearn.utils.extmath import randomized_svd  # only training needs it
-
-    stride = 1 + sum(len(bag.vectors) for bag in bags) // _MOST_FOR_AXES
-    starts = set_starts([bag.vectors for bag in bags])[:-1]
-    picked = [
-        bag.vectors[-first % stride :: stride] for bag, first in zip(bags, starts, strict=True)
-    ]
-    sample = np.vstack([*picked, *(bag.vectors[::_NOISE_THINNING] for bag in noise)])
-    mean = sample.mean(axis=0)
-    n_axes = min(recipe.n_axes, *sample.shape)
-    _, spreads, axes = randomized_svd(sample - mean, n_axes, n_iter=1, random_state=seed)
-    variances = (spreads / max(spreads[0], 1e-12)) ** 2 + _LEAST_VARIANCE
-    return mean, np.ascontiguousarray(axes.T * variances ** (-recipe.whitening / 2), np.float32)
-
-
-def _archetypes(
-    vectors: Floats, weights: Floats, n_atoms: int, seed: int | None
+def _atoms_by_fold(
+    stack: Stack,
+    targets: Integers,
+    folds: Integers,
+    n_atoms: Integers,
+    seed: int | None,
+    progress: Progress,
 ) -> tuple[Floats, Integers]:
-    """Atoms moved out to the unit sphere, and the row that weighs most in each."""
-    rows = np.arange(0, len(vectors), 1 + len(vectors) // _MOST_A_CELL)
+    """The atoms of all classes in order, and the row of `stack` that weighs most in each."""
+    counts = np.bincount(targets)
+
+    def learn(cell: Integers) -> tuple[Floats, Integers]:
+        target, fold = cell
+        examples = np.flatnonzero((targets == target) & (folds == fold))
+        size = max(round(n_atoms[target] * len(examples) / counts[target]), 1)
+        atoms, heaviest = _atoms(stack.of(examples), size, seed)
+        return atoms, stack.rows(examples)[heaviest]
+
+    cells = np.unique(np.column_stack([targets, folds]), axis=0)
+    atoms, rows = zip(*map_threads(learn, cells, progress, "Finding archetypes"), strict=True)
+    return np.vstack(atoms), np.concatenate(rows)
+
+
+def _atoms(stack: Stack, n_atoms: int, seed: int | None) -> tuple[Floats, Integers]:
+    """Archetypes moved out to the unit sphere, and the row that weighs most in each."""
+    rows = np.arange(0, len(stack.vectors), 1 + len(stack.vectors) // _MOST_VECTORS_A_FIT)
     if len(rows) <= n_atoms:
-        return vectors[rows], rows
+        return stack.vectors[rows], rows
     analysis = archetypes.ArchetypalAnalysis(n_atoms, max_iter=_STEPS, random_state=seed)
-    analysis.fit(vectors[rows], sample_weight=weights[rows] + 1e-6)
+    analysis.fit(stack.vectors[rows], sample_weight=stack.weights[rows] + 1e-6)
     heaviest = analysis.archetype_weights_.toarray().argmax(axis=1)
     return unit_rows(analysis.archetypes_.astype(np.float32)), rows[heaviest]
-
-
-def _ridge(kernels: Floats, between: Floats, targets: Integers) -> tuple[Floats, Floats]:
-    """Kernel ridge regression of the classes, within the span of the atoms (Nyström's method).
-
-    `kernels` is each example's mean kernel to every atom, and `between` that of atom to atom.
-    """
-    counts = np.bincount(targets)
-    mean = kernels.mean(axis=0)
-    factor = np.linalg.cholesky(
-        between + np.float32(_ATOM_RIDGE) * np.eye(len(between), dtype="f4")
-    )
-    features = scipy.linalg.solve_triangular(factor, (kernels - mean).T, lower=True).T
-    # At unit length, a varied song, whose mean lies near the centre, counts as much as a plain one.
-    length = float(np.linalg.norm(features, axis=1).mean()) or 1.0
-    balance = ((counts.mean() / counts[targets]) ** 0.25).astype(np.float32)[:, None]
-    features = balance * unit_rows(features)
-    wanted = balance * (np.eye(len(counts), dtype="f4")[targets] - np.float32(1 / len(counts)))
-    from sklearn.linear_model import ridge_regression  # only training needs it
-
-    solved = ridge_regression(features, wanted, _RIDGE, solver="cholesky", check_input=False)
-    slopes = scipy.linalg.solve_triangular(factor.T, solved.T / length, lower=False)
-    return slopes, -mean @ slopes

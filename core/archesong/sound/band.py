@@ -108,13 +108,15 @@ def _band_of_classes(clips: Sequence[Clip], labels: Sequence[str]) -> Band:
     for label, band in zip(labels, bands, strict=True):
         if band and not is_background(label):
             by_class.setdefault(label, []).append(band)
-    typical = np.array([np.median(found, axis=0) for found in by_class.values()] or [_USUAL_BAND])
-    lows, highs = typical.T
+    classes = list(by_class.values()) or [[_USUAL_BAND]]
+    lows, highs = np.array([np.median(found, axis=0) for found in classes]).T
     # Most of what reaches from low frequencies to the top of hearing is rain, knocks and insects
     # together. Only a class that lives up there takes the band above the usual one.
-    reach = np.maximum(5 * lows, _USUAL_BAND[1] / _HEADROOM_ABOVE)
+    reach = np.maximum(3 * lows, _USUAL_BAND[1] / _HEADROOM_ABOVE)
     highs = np.where(highs > _AUDIBLE, highs, np.minimum(highs, reach))
-    lowest, highest = max(lows.min(), 20), highs.max()
+    # A band that starts too low costs little, so a varied class gets room for its lower calls.
+    lowest = max(min(np.quantile(found, 0.2, axis=0)[0] for found in classes), 20)
+    highest = highs.max()
 
     # Headroom that the slowest recorder lacks would show the classifier which recorder it was.
     shared = max(PASSBAND * min(clip.rate for clip in clips), highest)

@@ -63,8 +63,9 @@ class EmbeddingFrontEnd(FrontEnd):
         # A short clip is repeated: the network never met digital silence beside a call.
         windows = (np.resize(samples[start : start + WINDOW], WINDOW) for start in starts)
         vectors = np.nan_to_num([network.embed(window) for window in windows])
-        span = min(WINDOW_SECONDS, len(samples) / RATE)
-        times = clip.offset + starts / RATE + span / 2
+        span = min(WINDOW_SECONDS, clip.end - clip.start)
+        centres = clip.offset + starts / RATE + WINDOW_SECONDS / 2
+        times = np.clip(centres, clip.start + span / 2, clip.end - span / 2)
         return {"embedding": View(unit_rows(np.sqrt(np.maximum(vectors, 0))), times, span)}
 
     def restored(self) -> None:

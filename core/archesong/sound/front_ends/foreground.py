@@ -11,13 +11,13 @@ from archesong.sound.band import PASSBAND
 from archesong.sound.clip import Band, Clip
 
 _SUBTRACTED = 2.0  # times the median, which most of the noise stays under
-_EQUALISED = 0.25  # dividing by the whole floor would turn faint hiss into calls
-_EQUALISED_SMOOTHLY = 0.15
+_EQUALISED = 0.1  # dividing by the whole floor would turn faint hiss into calls
+_EQUALISED_SMOOTHLY = 0.25
 _RUMBLE_SLOPE = 1.5
-_ECHO_SHARE, _ECHO_FRAMES = 0.9, 4.3
+_ECHO_SHARE, _ECHO_FRAMES = 1.05, 3.0
 _COMPRESSION = 0.35
 _HUMP = 4.0  # how far the floor may rise above its neighbourhood before it counts as a sound
-_STEADY_SHARE = 0.03
+_STEADY_SHARE = 0.006  # enough to be heard when nothing else is
 _SHORTEST_FOR_FLOOR = 200  # frames; a shorter clip may be all call
 _OUTSIDE_MARKED_BAND = 0.03
 
