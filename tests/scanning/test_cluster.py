@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 
 import psutil
 import pytest
@@ -37,3 +38,9 @@ def test_a_missing_scheduler_is_named(model, survey, tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(ArchesongError, match=f"No Dask scheduler answers at {address}"):
             scan(model, survey, tmp_path, scheduler=address)
+
+
+def test_without_dask_the_extra_is_named(model, survey, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(ArchesongError, match=r"archesong\[dask\]"):
+        scan(model, survey, tmp_path, scheduler="unused")

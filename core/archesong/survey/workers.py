@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from joblib import Parallel, delayed, parallel_config
 
-from archesong.errors import ArchesongError
 from archesong.survey.blocks import Block
+from archesong.survey.cluster import joined_cluster
 from archesong.survey.listening import Listener, Outcome
 from archesong.threads import single_threaded_blas, thread_count
 
@@ -41,10 +41,6 @@ def workers_for(listener: Listener, scheduler: str | None) -> Iterator[Workers]:
     """This computer's threads, or those of the Dask cluster at `scheduler`."""
     with ExitStack() as stack:
         if scheduler:
-            try:
-                from archesong.survey.cluster import joined_cluster
-            except ImportError as error:
-                raise ArchesongError("A cluster needs: pip install 'archesong[dask]'") from error
             yield Workers(*stack.enter_context(joined_cluster(listener, scheduler)))
         else:
             stack.enter_context(parallel_config("threading", n_jobs=thread_count()))
