@@ -1,7 +1,8 @@
 """How well a scan finds real calls, and how often it finds what is not there.
 
 `python -m benchmarks.detection [birds|frogs] [SPLIT...]`. The listener of the review round is
-simulated: every verdict comes from the tables' labels.
+simulated: every verdict comes from the tables' labels. The scanner's constants were chosen on
+splits 1 and 2, so the default is 3 and 4. All splits draw on the same recordings.
 """
 
 import sys
@@ -17,9 +18,10 @@ from archesong import scan, train
 from archesong.datasets import Dataset, Example
 from archesong.model import Model, SoundStore
 from archesong.survey import Scan
+from archesong.survey.events import DEFAULT_THRESHOLD
 from archesong.survey.queues import across_confidence
 from archesong.survey.retraining import retrain
-from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
+from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict
 from benchmarks.soundscapes import RATE, chorus, joined, mixed, rows, write_wav
 
 SNRS_DB = (0, 10, 20)
@@ -101,17 +103,19 @@ def tally(
 
 
 def verdicts_on(events: pd.DataFrame, target: str, heard: Sequence[Example]) -> list[Verdict]:
-    """A listener's answers on a sample across confidence, candidates included, as on Review."""
+    """A listener's answers on a sample across confidence, candidates included, as on Review.
+
+    The table says that the frog is in a recording, not that each faint sound there is the frog.
+    So its detections are confirmed, and its candidates are left unsure.
+    """
     label_of = {example.file.as_posix(): example.label for example in heard}
-    queue = across_confidence(events[events["file"].isin(label_of)])[:REVIEWED]
-    return [
-        Verdict(
-            *(row.file, row.start, row.end, target),
-            CONFIRMED if label_of[row.file] == target else REJECTED,
-            (row.low_hz, row.high_hz),
-        )
-        for row in queue.itertuples()
-    ]
+    verdicts = []
+    for row in across_confidence(events[events["file"].isin(label_of)])[:REVIEWED].itertuples():
+        in_own = CONFIRMED if row.confidence >= DEFAULT_THRESHOLD else UNSURE
+        answer = in_own if label_of[row.file] == target else REJECTED
+        band = row.low_hz, row.high_hz
+        verdicts.append(Verdict(row.file, row.start, row.end, target, answer, band))
+    return verdicts
 
 
 def count_frog(

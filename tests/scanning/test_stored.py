@@ -12,7 +12,7 @@ from archesong.survey.exports import write_tables
 from archesong.survey.sites import sites_by_rule
 from tests.scanning.fields import FROG, tables
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "scan-v1"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "scan-1"
 
 
 @pytest.fixture
