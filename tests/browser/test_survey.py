@@ -117,7 +117,7 @@ def test_three_unlabelled_files_become_a_checked_list(visit, tmp_path):
 
         app.go("Results").see("Confirmed at 1 of 2 sites")
         app.screenshot("results", height=1200)
-        listed = rows(view(app, "Confirmed only").download("CSV"))
+        listed = rows(view(app, "Confirmed only").see("6 in 2 classes").download("CSV"))
         assert [row["label"] for row in listed].count("my frog") == 5
         assert [row["site"] for row in listed if row["label"] == MARKUP] == ["B"]
         is_frog = overlaps_any(call for call in calls if call.label == FROG)
