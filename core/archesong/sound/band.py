@@ -43,7 +43,7 @@ def occupied_band(clip: Clip, within: Band | None = None) -> Band | None:
     filters, centres, bins = _sixth_octaves(clip.rate, n_fft)
     low, high = within or (0.0, np.inf)
     kept = (centres >= low) & (centres <= high)
-    if not kept.any() or not clip.sound.any():
+    if not kept.any() or not clip.sound.any() or len(clip.samples) < n_fft // 2:
         return None
     filters, centres, bins = filters[kept], centres[kept], bins[kept]
     hop = n_fft // 2

@@ -1,0 +1,89 @@
+"""BirdNET's network as a front end."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pytest
+
+from archesong import load_model, train
+from archesong.cli import main
+from archesong.errors import BadFileError, SettingError
+from archesong.samples import SAMPLE_CLIPS
+from archesong.sound.birdnet import WINDOW, open_network
+from benchmarks.birdnet import network_file
+from tests.recordings import POND, chirps, pond
+
+NEW_CLIPS = [next(SAMPLE_CLIPS.glob(f"{name}_10*")) for name in POND]
+
+
+@pytest.fixture(scope="module")
+def network():
+    pytest.importorskip("ai_edge_litert")
+    try:
+        return network_file()
+    except subprocess.CalledProcessError:
+        pytest.skip("BirdNET's network could not be fetched")
+
+
+def run(*words):
+    with pytest.raises(SystemExit) as stop:
+        main([str(word) for word in words])
+    return stop.value.code
+
+
+def test_the_embedding_is_the_tensor_before_the_output_layer(network):
+    from ai_edge_litert.interpreter import Interpreter
+
+    window = chirps(3, 48_000)[:WINDOW]
+    plain = Interpreter(str(network), experimental_preserve_all_tensors=True)
+    plain.allocate_tensors()
+    plain.set_tensor(plain.get_input_details()[0]["index"], window[None])
+    plain.invoke()
+    expected = plain.get_tensor(plain.get_output_details()[0]["index"] - 1)[0]
+    assert expected.shape == (1024,)
+    np.testing.assert_allclose(open_network(network).embed(window), expected, atol=1e-3)
+
+
+def test_a_model_remembers_its_network_and_says_when_it_is_gone_or_another(
+    network, tmp_path, capsys
+):
+    first, moved, file = tmp_path / "first.tflite", tmp_path / "moved.tflite", tmp_path / "m.zip"
+    shutil.copy(network, first)
+    assert run("train", pond(tmp_path / "pond", 2), "-o", file, "--embedding", first) == 0
+    header = json.dumps(json.loads(zipfile.ZipFile(file).read("model.json")))
+    assert "first.tflite" in header and hashlib.sha256(first.read_bytes()).hexdigest() in header
+    model = load_model(file)
+    assert list(model.classifier.views_) == ["modulations", "peaks", "embedding"]
+    assert tuple(answer.label for answer in model.classify(NEW_CLIPS)) == POND
+    assert model.explain(NEW_CLIPS[0], POND[0])
+
+    first.rename(moved)
+    with pytest.raises(BadFileError, match=r"first\.tflite.*is gone.*--embedding"):
+        load_model(file)
+    assert run("classify", file, NEW_CLIPS[0], "--embedding", moved) == 0
+    assert POND[0] in capsys.readouterr().out.splitlines()[1].split(",")[3]
+
+    first.write_bytes(moved.read_bytes() + b"\0")
+    with pytest.raises(BadFileError, match="another network"):
+        load_model(file)
+
+
+def test_the_papers_classifiers_take_the_embedding_too(network, tmp_path):
+    model = train(pond(tmp_path, 2), "aa-imk", settings={"embedding": network})
+    assert model.classifier.n_features_in_ == 1024
+    assert tuple(max(a.scores, key=a.scores.get) for a in model.classify(NEW_CLIPS)) == POND
+
+
+def test_a_file_that_is_no_network_is_named(network, tmp_path):
+    folder, wrong = pond(tmp_path / "pond", 1), tmp_path / "labels.tflite"
+    wrong.write_text("Turdus merula_Eurasian Blackbird")
+    with pytest.raises(BadFileError, match=r"labels\.tflite.*not BirdNET"):
+        train(folder, settings={"embedding": wrong})
+    with pytest.raises(BadFileError, match="is not there"):
+        train(folder, settings={"embedding": tmp_path / "absent.tflite"})
+    with pytest.raises(SettingError, match="--embedding"):
+        train(folder, front_end="birdnet")
