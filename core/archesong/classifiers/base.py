@@ -52,8 +52,8 @@ class SetClassifier(Part):
     """What to multiply scores by before a softmax, where too little is held out to tell."""
     usual_threshold: ClassVar[float | None] = None
     """The familiarity under which a sound is unknown, in the same case."""
-    strictest_threshold: ClassVar[float] = np.inf
-    """Easy held-out examples must not raise the threshold above what field recordings reach."""
+    field_threshold: ClassVar[float] = np.inf
+    """What it comes to on hard recordings. Clean examples raise it only halfway above this."""
 
     classes_: NDArray[Any]
     atom_origins_: Integers

@@ -41,7 +41,7 @@ class FusionClassifier(SetClassifier):
 
     A class scores by the share of convex weight that falls on its atoms, and by a regression on
     the vector's likeness to every atom. Recordings held out by group set how much each score of
-    each view counts. A sound is familiar if one class takes clearly more weight than noise does.
+    each view counts. A sound is familiar if one class's two scores outweigh the share of noise.
     """
 
     settings: ClassVar[dict[str, Setting]] = {
@@ -57,8 +57,8 @@ class FusionClassifier(SetClassifier):
         "atom_origins_": Layout("iu", ("atoms", 2)),
     }
     usual_sharpness: ClassVar[float] = 5.0
-    usual_threshold: ClassVar[float | None] = 0.0
-    strictest_threshold: ClassVar[float] = 0.15
+    usual_threshold: ClassVar[float | None] = 0.1
+    field_threshold: ClassVar[float] = 0.25
 
     trust_: Floats
     """Shape (views, 2): how much each view's share and likeness count in a score."""
@@ -143,7 +143,9 @@ class FusionClassifier(SetClassifier):
             self._terms(each) @ trust for each, trust in zip(by_view, self.trust_, strict=True)
         )
         shares = np.tensordot(self.attention_, [each.shares for each in by_view], axes=1)
-        return Assessment(np.asarray(scores), shares[:, :-1].max(axis=1) - shares[:, -1])
+        likeness = np.tensordot(self.attention_, [each.votes[..., 1] for each in by_view], axes=1)
+        familiarity = (shares[:, :-1] + likeness).max(axis=1) - shares[:, -1]
+        return Assessment(np.asarray(scores), familiarity)
 
     def _terms(self, scores: Scores) -> Floats:
         """Shape (rows, classes, 2). The share of noise speaks for a class of negatives."""

@@ -31,7 +31,7 @@ class Calibration(Part):
         *("sharpness_", "threshold_", "quiet_classes_", "n_held_out_", "accuracy_"),
     )
 
-    def __init__(self, *, unknown_share: float = 0.05) -> None:
+    def __init__(self, *, unknown_share: float = 0.08) -> None:
         self.unknown_share = unknown_share
 
     def fit(
@@ -72,7 +72,7 @@ class Calibration(Part):
         if len(familiarity) < _FEWEST_FOR_THRESHOLD:
             return classifier.usual_threshold
         learnt = float(np.quantile(familiarity, self.unknown_share, method="weibull"))
-        return min(learnt, classifier.strictest_threshold)
+        return min(learnt, (learnt + classifier.field_threshold) / 2)
 
 
 def _sharpness(scores: Floats, targets: Integers, usual: float) -> float:

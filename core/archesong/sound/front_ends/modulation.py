@@ -22,10 +22,12 @@ _SCALES = ((0.0, 4.0), (0.06, 6.0), (0.12, 5.0), (0.25, 4.0))
 _PHRASE = Ripples(64, 7, _SCALES, 8)  # 1.5 s: rhythm
 _NOTE = Ripples(48, 5, _SCALES, 8)  # 0.28 s: sweeps and trills
 _PULSE = Ripples(128, 8, ((0.0, 2.5), (0.1, 3.5), (0.25, 3.0)), 4)  # 0.19 s: buzz, up to 300 Hz
+_PULSE_WEIGHT = 1.5
 
 _STRIDE = 16  # frames between moments
 _MOST_MOMENTS = 40
 _FAINTEST_MOMENT = 0.06  # of the loudest one's amplitude
+_LOUDNESS_POWER = 0.6  # under one, because the loudest moment is often a knock
 _FLOOR_FRAMES = 160
 _PEAKS, _PEAKS_A_CALL = 6, 3
 _PLAIN_PEAK = 8.0  # standard deviations, which steady noise never reaches
@@ -66,7 +68,7 @@ class ModulationFrontEnd(EmbeddingFrontEnd):
             [
                 _PHRASE.energies(coarse, _PHRASE.frames(moments // _STEP)),
                 _NOTE.energies(levels, _NOTE.frames(moments)),
-                self._pulses(samples, clip, moments),
+                _PULSE_WEIGHT * self._pulses(samples, clip, moments),
             ]
         )
 
@@ -116,7 +118,7 @@ class ModulationFrontEnd(EmbeddingFrontEnd):
 
 
 def _moments(amplitude: Floats, call: slice) -> tuple[Integers, Floats]:
-    """The frames to describe, spread over the louder part of `call`, and how loud each is."""
+    """The frames to describe, spread over the louder part of `call`, and a weight for each."""
     reach = _NOTE.length // 2
     loudness = np.convolve(amplitude, np.ones(2 * reach + 1))[reach:-reach]
     length = call.stop - call.start
@@ -129,4 +131,4 @@ def _moments(amplitude: Floats, call: slice) -> tuple[Integers, Floats]:
     frames = np.sort(frames[np.argsort(-loudness[frames], kind="stable")[:_MOST_MOMENTS]])
     weights = loudness[frames] / loudness[frames].max()
     loud = weights >= _FAINTEST_MOMENT
-    return frames[loud], weights[loud].astype(np.float32)
+    return frames[loud], (weights[loud] ** _LOUDNESS_POWER).astype(np.float32)

@@ -13,6 +13,7 @@ import scipy.fft
 from archesong.arrays import Floats, Integers
 
 _COMPRESSION = 0.375
+_FINEST_EMPHASIS = 2.1
 
 
 class Ripples(NamedTuple):
@@ -40,8 +41,11 @@ class Ripples(NamedTuple):
         taper, pooling = _along_time(self.length, self.n_rates)
         windows *= taper
         spectra = scipy.fft.fft(windows.view(np.complex64), axis=1, overwrite_x=True)
-        energies = (pooling @ np.abs(spectra) ** 2).reshape(len(rows), -1)
-        return unit_rows(energies ** np.float32(_COMPRESSION))
+        energies = (pooling @ np.abs(spectra) ** 2) ** np.float32(_COMPRESSION)
+        # Fine ripples are weaker than the overall shape, though they say more about the species.
+        emphasis = np.linspace(1, _FINEST_EMPHASIS, len(self.scales), dtype=np.float32)
+        energies *= emphasis.repeat(energies.shape[2] // len(emphasis))
+        return unit_rows(energies.reshape(len(rows), -1))
 
 
 def unit_rows(vectors: Floats) -> Floats:
