@@ -44,7 +44,7 @@ def class_samples(
     samples = []
     for target in range(targets.max() + 1):
         examples = np.flatnonzero(targets == target)
-        starts = set_starts([sets[example] for example in examples])
+        starts = set_starts([sets[example] for example in examples.tolist()])
         rows = np.linspace(0, starts[-1] - 1, min(starts[-1], max_vectors)).round().astype(int)
         owner = np.searchsorted(starts, rows, side="right") - 1
         places = np.column_stack([examples[owner], rows - starts[owner]])

@@ -70,6 +70,10 @@ class IMKClassifier(SetClassifier):
         "intercepts_": Layout("f", ("classes",)),
     }
 
+    local_vectors_: Floats
+    local_starts_: Integers
+    local_chosen_: Integers
+
     def __init__(
         self,
         n_atoms: int = 32,

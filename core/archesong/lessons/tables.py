@@ -70,7 +70,7 @@ class Measurements:
         if not columns:
             raise SettingError("Choose at least one column.")
         values = np.column_stack([self.numbers[name] for name in columns])
-        whole = ~np.isnan(values).any(axis=1)
+        whole = np.isnan(values).sum(axis=1) == 0
         if not whole.any():
             raise BadFileError(self.name, "has no row with a number in every chosen column")
         values = values[whole]

@@ -137,7 +137,7 @@ def stability_scene(points: Floats, stability: Stability) -> Scene:
             for atoms in stability.resampled
         ),
         replace(_atoms(stability.archetypes), labels=()),
-        Dots(np.vstack(stability.resampled), "Atoms of each resample", colour=BLUE, size=8),
+        Dots(np.concatenate(stability.resampled), "Atoms of each resample", colour=BLUE, size=8),
     ]
     return over_cloud(points, marks, size=4.5)
 

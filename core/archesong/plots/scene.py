@@ -16,6 +16,9 @@ from archesong.plots.theme import NEUTRAL, equal_axes, new_figure, plot_text
 
 View = tuple[float, float, float, float]
 """The left, bottom, right and top of what must be visible."""
+
+Symbol = Literal["circle", "diamond", "square", "x", "circle-open"]
+
 INK = "ink"
 """As a colour: that of the page's text."""
 
@@ -37,7 +40,7 @@ class Mark:
 class Dots(Mark):
     size: float | Floats = 6
     """The diameter in pixels, of all or of each."""
-    symbol: Literal["circle", "diamond", "square", "x", "circle-open"] = "circle"
+    symbol: Symbol = "circle"
     labels: Sequence[str] = ()
     ids: Sequence[int] = ()
     """With `PointSet.ids`, the app lets the reader drag and remove these points."""

@@ -1,6 +1,7 @@
 """The map of frames, with atoms on it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -60,9 +61,9 @@ def map_scene(
     colours, symbols = colours_of(names, all_classes), class_symbols(all_classes)
     colours_repeat = len(set(colours)) < len(colours)
 
-    def frames(own: Integers, name: str = "", **look: object) -> Dots:
+    def frames(own: Integers, name: str = "", **look: Any) -> Dots:
         picks = [f"f{row}" for row in sound_map.rows[own]]
-        return Dots(sound_map.positions[own], shortened(name, 24), picks=picks, **look)  # type: ignore[arg-type]
+        return Dots(sound_map.positions[own], shortened(name, 24), picks=picks, **look)
 
     marks: list[Mark] = []
     if focus is not None:
@@ -71,7 +72,12 @@ def map_scene(
         # The diamond, which is the usual second symbol, is taken by the atoms.
         symbol = "x" if colours_repeat and symbols[names[target]] != "circle" else "circle"
         size = 4.5 if focus is None else 6
-        look = {"colour": colours[target], "symbol": symbol, "size": size, "opacity": 0.8}
+        look: dict[str, Any] = {
+            "colour": colours[target],
+            "symbol": symbol,
+            "size": size,
+            "opacity": 0.8,
+        }
         marks.append(frames(targets == target, names[target], **look))
     if atoms:
         classes = atoms.mixes.classes

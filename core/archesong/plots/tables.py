@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from archesong.arrays import Floats
 from archesong.plots.archetypes import VERMILION, atom_name
-from archesong.plots.scene import INK, Dots, Mark, Outline, Scene
+from archesong.plots.scene import INK, Dots, Mark, Outline, Scene, Symbol
 from archesong.plots.theme import (
     NEUTRAL,
     class_colours,
@@ -16,7 +16,7 @@ from archesong.plots.theme import (
     shortened,
 )
 
-_SYMBOLS = ("circle", "square", "diamond")
+_SYMBOLS: tuple[Symbol, ...] = ("circle", "square", "diamond")
 _ROW_PIXELS = 21
 
 

@@ -16,8 +16,10 @@ from archesong.threads import map_threads
 PASSBAND = 0.46
 """The share of a sample rate that resampling leaves untouched."""
 
-RATES = (2_000, 4_000, 8_000, 11_025, 16_000, 22_050, 32_000, 48_000, 64_000, 96_000)
-RATES += (128_000, 192_000, 256_000, 384_000, 500_000)  # type: ignore[assignment]
+RATES = (
+    *(2_000, 4_000, 8_000, 11_025, 16_000, 22_050, 32_000, 48_000),
+    *(64_000, 96_000, 128_000, 192_000, 256_000, 384_000, 500_000),
+)
 """Analysis rates. Few and far apart, so that one recording more seldom changes the choice."""
 
 _USUAL_BAND = (250.0, PASSBAND * 22_050)

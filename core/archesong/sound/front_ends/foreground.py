@@ -42,7 +42,8 @@ class Floor(NamedTuple):
 def filter_bank(band: Band, rate: int, n_fft: int, n_bands: int) -> Bank:
     """`n_bands` filters over `band`, none narrower than a bin."""
     knee = band[1] / 10
-    edges = knee * np.expm1(np.linspace(*np.log1p(np.array(band) / knee), n_bands + 2))
+    bottom, top = np.log1p(np.array(band) / knee)
+    edges = knee * np.expm1(np.linspace(bottom, top, n_bands + 2))
     widths = np.maximum((edges[2:] - edges[:-2]) / 2, rate / n_fft)
     distances = np.abs(np.fft.rfftfreq(n_fft, 1 / rate) - edges[1:-1, None])
     filters = np.maximum(1 - distances / widths[:, None], 0)

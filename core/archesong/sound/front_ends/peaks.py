@@ -69,6 +69,6 @@ def _highest(heights: Floats, n_peaks: int) -> tuple[Integers, Integers, Floats]
     return rows, bands, tops
 
 
-def _bumps(values: Floats, grid: Floats, width: float) -> Floats:
+def _bumps(values: Floats | Integers, grid: Floats | Integers, width: float) -> Floats:
     """Numbers as unit vectors that are alike where the numbers are close."""
     return unit_rows(np.exp(-0.5 * ((values[:, None] - grid) / width) ** 2))
