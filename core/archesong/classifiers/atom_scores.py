@@ -6,8 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from archesong.archetypes.coding import SimplexCoder
-from archesong.arrays import Floats, Integers
-from archesong.sound.front_ends.ripples import unit_rows
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.threads import map_threads, slices
 
 _RIDGE, _ATOM_RIDGE = 0.3, 0.05

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.classifiers.base import set_starts
-from archesong.sound.front_ends.ripples import unit_rows
 from archesong.threads import map_threads, slices
 
 _MOST_FOR_AXES = 3000

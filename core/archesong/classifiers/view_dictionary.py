@@ -6,13 +6,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from archesong import archetypes
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.classifiers.atom_scores import Scorer, Scores, kernel, likeness_regression
 from archesong.classifiers.bags import Bag, Stack, principal_axes, projected
 from archesong.classifiers.dictionaries import best_atoms
 from archesong.parts import Layout, Part
 from archesong.progress import Progress
-from archesong.sound.front_ends.ripples import unit_rows
 from archesong.threads import map_threads, slices
 
 _NOISE_ATOMS = 48

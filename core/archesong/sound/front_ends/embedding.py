@@ -6,14 +6,13 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from archesong.arrays import Floats
+from archesong.arrays import Floats, unit_rows
 from archesong.errors import BadFileError, SettingError
 from archesong.parts import Setting
 from archesong.sound.birdnet import RATE, WINDOW, WINDOW_SECONDS, Network, open_network
 from archesong.sound.clip import Clip
 from archesong.sound.decoding import resample
 from archesong.sound.front_ends.base import FrontEnd, View, Views
-from archesong.sound.front_ends.ripples import unit_rows
 from archesong.sound.spectra import at_unit_peak
 
 _HOP = WINDOW // 2

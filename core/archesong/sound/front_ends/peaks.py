@@ -7,9 +7,8 @@ usually an animal, however faint, so this view tells whether anything calls at a
 import numpy as np
 import scipy.fft
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.sound.front_ends.foreground import lower_envelope, smoothing_matrix
-from archesong.sound.front_ends.ripples import unit_rows
 
 FRAMES_A_ROW = 2
 ROWS, _BANDS = 16, 24  # of a patch

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 
 _COMPRESSION = 0.375
 _FINEST_EMPHASIS = 2.1
@@ -46,12 +46,6 @@ class Ripples(NamedTuple):
         emphasis = np.linspace(1, _FINEST_EMPHASIS, len(self.scales), dtype=np.float32)
         energies *= emphasis.repeat(energies.shape[2] // len(emphasis))
         return unit_rows(energies.reshape(len(rows), -1))
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    """Each row at length one; a row of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / np.maximum(lengths, np.float32(1e-18))[:, None]
 
 
 @lru_cache(maxsize=8)
