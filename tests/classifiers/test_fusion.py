@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from archesong.classifiers import FusionClassifier
+from archesong.archetypes import SimplexCoder
+from archesong.classifiers import ConvCodeClassifier, FusionClassifier
+from archesong.errors import SettingError
 from archesong.model.calibration import Calibration
 from archesong.sound.front_ends import View
 
@@ -29,6 +31,28 @@ def test_it_learns_plain_arrays_and_clones():
     fitted = clone(FusionClassifier(n_atoms=8, random_state=0)).fit(*examples(4, 1))
     assert fitted.score(*examples(10, 2)) > 0.9
     assert np.bincount(fitted.views_["vectors"].atom_classes_).tolist() == [8] * 4
+
+
+def test_vectors_of_another_width_are_refused_until_it_is_fitted_on_them():
+    X, y = examples(2, 1)
+    narrow = [x[:, :5] for x in X]
+    fitted = FusionClassifier(random_state=0).fit(X, y)
+    with pytest.raises(SettingError, match="example 0 has 5 features, not 30"):
+        fitted.predict(narrow)
+    assert fitted.fit(narrow, y, noise=narrow[:1]).predict(narrow).shape == y.shape
+
+
+@pytest.mark.parametrize("kind", [FusionClassifier, ConvCodeClassifier])
+def test_a_joint_dictionary_beyond_memory_is_refused_before_any_atom_is_learnt(kind):
+    X, reports = np.random.default_rng(0).normal(size=(40, 600, 3)), []
+    with pytest.raises(SettingError, match="would have 20,480"):
+        kind(n_atoms=512).fit(X, np.arange(40), progress=lambda *said: reports.append(said))
+    assert not reports
+
+
+def test_so_is_one_that_a_model_file_brings():
+    with pytest.raises(SettingError, match="may have 16,000 atoms"):
+        SimplexCoder(np.ones((16_001, 2)))
 
 
 def test_held_out_scores_do_not_know_their_own_recording():

@@ -13,6 +13,8 @@ from archesong.threads import map_threads, single_threaded_blas, slices
 
 # The slope, at unit scale, under which an atom is not worth adding: the products' rounding error.
 PRECISION = {np.dtype(np.float32): 3e-7, np.dtype(np.float64): 1e-13}
+MOST_ATOMS = 16_000
+"""The Gram matrix of so many takes 2 GB."""
 _BLOCK_ROWS = 256
 
 
@@ -36,6 +38,7 @@ class SimplexCoder:
 
     def __init__(self, atoms: ArrayLike) -> None:
         self.atoms = finite_matrix(atoms, "atoms")
+        check_atom_count(len(self.atoms))
         # Convex weights ignore shifts and scaling; rounding errors do not.
         self._centre = self.atoms.mean(axis=0)
         centred = np.subtract(self.atoms, self._centre, dtype=np.float64)
@@ -94,6 +97,15 @@ class SimplexCoder:
         mixes = room_for_codes(len(samples), self.atoms)
         residuals = code_rows(self._gram, products, norms, PRECISION[samples.dtype], *mixes)
         return mixes, residuals * self._scale
+
+
+def check_atom_count(n_atoms: int) -> None:
+    """Refuse a dictionary that is too large to code on."""
+    if n_atoms > MOST_ATOMS:
+        raise SettingError(
+            f"A dictionary may have {MOST_ATOMS:,} atoms, and this one would have {n_atoms:,}: "
+            "use fewer atoms a class (n_atoms)."
+        )
 
 
 def simplex_encode(X: ArrayLike, atoms: ArrayLike) -> Floats:

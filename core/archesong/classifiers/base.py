@@ -147,17 +147,20 @@ class SetClassifier(Part):
 
     def _inputs(self, X: Sequence[VectorSet]) -> list[Any]:
         """Each example as a checked float32 array. Of several views, the first is taken."""
-        sets = [
-            np.asarray(next(iter(x.values())).vectors if isinstance(x, dict) else x, np.float32)
-            for x in X
+        return [
+            self._checked(next(iter(x.values())).vectors if isinstance(x, dict) else x, number)
+            for number, x in enumerate(X)
         ]
-        for number, vectors in enumerate(sets):
-            if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
-                raise SettingError(f"example {number} is not a 2-D array of finite numbers")
-            width = vars(self).setdefault("n_features_in_", vectors.shape[1])
-            if vectors.shape[1] != width:
-                raise SettingError(f"example {number} has {vectors.shape[1]} features, not {width}")
-        return sets
+
+    def _checked(self, given: ArrayLike, number: int) -> Floats:
+        """The vectors of example `number`, which must be as wide as those seen before."""
+        vectors = np.asarray(given, np.float32)
+        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            raise SettingError(f"example {number} is not a 2-D array of finite numbers")
+        width = vars(self).setdefault("n_features_in_", vectors.shape[1])
+        if vectors.shape[1] != width:
+            raise SettingError(f"example {number} has {vectors.shape[1]} features, not {width}")
+        return vectors
 
 
 def not_held_out(n_examples: int, n_classes: int) -> Assessment:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from archesong.archetypes import SimplexCoder, SparseCodes
+from archesong.archetypes.coding import check_atom_count
 from archesong.arrays import Floats, Integers
 from archesong.classifiers import hashing
 from archesong.classifiers.base import (
@@ -87,6 +88,7 @@ class HashingClassifier(SetClassifier):
         self, sets: list[Floats], targets: Integers, groups: Integers, progress: Progress
     ) -> None:
         samples = class_samples(sets, targets, self.max_vectors)
+        check_atom_count(sum(min(self.n_atoms, len(vectors)) for vectors, _ in samples))
         dictionaries = learn_dictionaries(
             samples,
             n_atoms=self.n_atoms,

@@ -18,7 +18,6 @@ from archesong.classifiers.base import (
     folds_by_group,
 )
 from archesong.classifiers.view_dictionary import Recipe, ViewDictionary
-from archesong.errors import SettingError
 from archesong.labels import is_background
 from archesong.parts import Layout, Setting
 from archesong.progress import Progress, silent, stage
@@ -77,7 +76,7 @@ class FusionClassifier(SetClassifier):
         noise: Sequence[VectorSet] = (),
     ) -> Self:
         """As for any classifier. `noise` holds examples of what belongs to no class."""
-        self._noise = self._inputs(noise)
+        self._noise = noise
         try:
             return super().fit(X, y, groups, progress)
         finally:
@@ -104,13 +103,14 @@ class FusionClassifier(SetClassifier):
         for fold, (_, held) in enumerate(folds_by_group(targets, groups, _FOLDS)):
             folds[held] = fold
         self.views_: dict[str, ViewDictionary] = {}
+        noise = self._inputs(self._noise)
         origins, held_out, earlier = [], [], np.zeros(len(sets), int)
         for number, name in enumerate(sets[0]):
             bags = [example[name] for example in sets]
             self.views_[name] = ViewDictionary()
             places, scores = self.views_[name].fit(
                 bags,
-                [example[name] for example in self._noise],
+                [example[name] for example in noise],
                 targets,
                 folds,
                 n_atoms=self._atom_counts(targets),
@@ -163,20 +163,15 @@ class FusionClassifier(SetClassifier):
         """Each example as a `Bag` for each of its views. A plain array is one view."""
         examples = []
         for number, given in enumerate(X):
-            views = given if isinstance(given, dict) else {"vectors": _plain_view(given, number)}
-            examples.append({name: _bag(view) for name, view in views.items()})
+            if not isinstance(given, dict):
+                vectors = self._checked(given, number)
+                given = {"vectors": View(vectors, np.zeros(len(vectors)), 0.0)}
+            examples.append({name: _bag(view) for name, view in given.items()})
         return examples
 
 
 def _recipe(view_name: str) -> Recipe:
     return _RECIPES.get(view_name, _RECIPES["modulations"])
-
-
-def _plain_view(given: ArrayLike, number: int) -> View:
-    vectors = np.asarray(given, np.float32)
-    if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
-        raise SettingError(f"example {number} is not a 2-D array of finite numbers")
-    return View(vectors, np.zeros(len(vectors)), 0.0)
 
 
 def _bag(view: View) -> Bag:

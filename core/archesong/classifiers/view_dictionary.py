@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from archesong import archetypes
+from archesong.archetypes.coding import check_atom_count
 from archesong.arrays import Floats, Integers, unit_rows
 from archesong.classifiers.atom_scores import Scorer, Scores, kernel, likeness_regression
 from archesong.classifiers.bags import Bag, Stack, principal_axes, projected
@@ -70,6 +71,8 @@ class ViewDictionary(Part):
 
         Returns the example and vector that weigh most in each atom, and the held-out scores.
         """
+        n_vectors = np.bincount(targets, [len(bag.vectors) for bag in bags])
+        check_atom_count(int(np.minimum(n_atoms, n_vectors).sum()))
         self.sharpness_, self.noise_discount_ = recipe.sharpness, recipe.noise_discount
         self.mean_, self.axes_ = principal_axes(bags, noise, recipe.n_axes, recipe.whitening, seed)
         stack = self.project(bags)
