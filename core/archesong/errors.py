@@ -18,6 +18,11 @@ class BadFileError(ArchesongError):
         return f"{self.file}: {self.cause}"
 
 
+def newer_format(file: str | PathLike[str]) -> BadFileError:
+    """The error for a stored file whose version is above the one that this code writes."""
+    return BadFileError(file, "was written by a newer Archesong; upgrade to open it")
+
+
 class SettingError(ArchesongError, ValueError):
     """A setting or an argument with a value that cannot work."""
 

@@ -4,6 +4,7 @@ What the reader does becomes settings in the address: `edits`, `pick`, and one f
 """
 
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -84,7 +85,7 @@ def _as_json(value: Any) -> Any:
         return value.round(4).tolist()
     if isinstance(value, list | tuple | range):
         return [_as_json(item) for item in value]
-    if hasattr(value, "__dataclass_fields__"):
+    if is_dataclass(value):
         fields = {name: _as_json(field) for name, field in vars(value).items()}
         return {"kind": type(value).__name__, **fields}
     return value

@@ -1,6 +1,7 @@
 import io
 import struct
 import tracemalloc
+from itertools import count, takewhile
 
 import numpy as np
 import pytest
@@ -16,10 +17,17 @@ from archesong.sound.decoding import (
     find_recordings,
     read_audio,
     resample,
-    stream_audio,
     wav_bytes,
 )
 from tests.recordings import RATE, chirps, correlation, encode, write
+
+
+def in_blocks(path, seconds):
+    """All of a recording, in consecutive reads of one open file."""
+    with Recording(path) as recording:
+        reads = (recording.read(n * seconds, (n + 1) * seconds) for n in count())
+        yield from takewhile(len, reads)
+
 
 WRITERS = {
     "a.wav": write,
@@ -78,7 +86,7 @@ def test_a_part_and_the_blocks_are_the_samples_of_the_whole(files, name):
             np.testing.assert_allclose(
                 recording.read(start, start + 0.25), expected, atol=tolerance
             )
-    np.testing.assert_allclose(np.concatenate(list(stream_audio(path, 0.37))), whole, atol=1e-6)
+    np.testing.assert_allclose(np.concatenate(list(in_blocks(path, 0.37))), whole, atol=1e-6)
     assert len(read_audio(path, 9, 10)[0]) == 0
 
 
@@ -143,7 +151,7 @@ def test_a_sample_does_not_depend_on_what_was_read_first(tmp_path, all_files_are
     paths = [write(tmp_path / f"{name}.wav", stereo) for name in "abc"]
     whole, _ = read_audio(paths[0])
     np.testing.assert_array_equal(read_audio(paths[1], 5, 5.5)[0], whole[5 * RATE : -RATE // 2])
-    np.testing.assert_array_equal(np.concatenate(list(stream_audio(paths[2], 0.123))), whole)
+    np.testing.assert_array_equal(np.concatenate(list(in_blocks(paths[2], 0.123))), whole)
 
 
 def test_an_offset_goes_and_a_quiet_file_keeps_its_shape(tmp_path):
@@ -211,7 +219,7 @@ def test_a_file_that_was_cut_off_gives_what_is_there(files, tmp_path, name):
     samples, rate = read_audio(tmp_path / name)
     assert 2.5 < len(samples) / rate < 4.5
     assert correlation(samples, original) > 0.99
-    assert sum(map(len, stream_audio(tmp_path / name, 1))) == len(samples)
+    assert sum(map(len, in_blocks(tmp_path / name, 1))) == len(samples)
 
 
 def test_a_wav_whose_length_was_never_written_is_read(tmp_path):
@@ -249,7 +257,7 @@ def test_fifteen_hours_are_read_in_part_and_streamed_in_flat_memory(tmp_path):
         file.write(np.int16(16384).tobytes() * (rate // 2))
     tracemalloc.start()
     last, _ = read_audio(path, hours * 3600 - 1)
-    n_loud = sum(np.count_nonzero(block) for block in stream_audio(path, 60))
+    n_loud = sum(np.count_nonzero(block) for block in in_blocks(path, 60))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     np.testing.assert_array_equal(last, np.repeat([0, 0.5], rate // 2))

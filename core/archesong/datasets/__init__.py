@@ -7,7 +7,7 @@ from archesong.datasets.examples import Example
 from archesong.datasets.formats import LABEL_SUFFIXES, read_annotations
 from archesong.datasets.formats.annotation import Annotation, LabelColumnError
 from archesong.datasets.loading import NoExamplesError, load_dataset, load_inputs
-from archesong.datasets.storing import read_table, table_text, write_table
+from archesong.datasets.storing import table_text, write_table
 from archesong.datasets.units import split_units
 
 __all__ = [
@@ -22,7 +22,6 @@ __all__ = [
     "load_inputs",
     "map_clips",
     "read_annotations",
-    "read_table",
     "safe_relative_path",
     "split_units",
     "table_text",

@@ -66,6 +66,11 @@ class Example:
         """Whether somebody named a group other than the recording."""
         return self.group != self.file.as_posix()
 
+    @property
+    def place(self) -> tuple[Path, float | None, float | None, Band | None]:
+        """What stays the same when an example gets another label or group."""
+        return self.file, self.start, self.end, self.band
+
     def span(self, margin: float = 0.0) -> tuple[float, float]:
         """The seconds to read for this example and `margin` on each side."""
         end = float("inf") if self.end is None else self.end + margin

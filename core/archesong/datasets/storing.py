@@ -1,13 +1,12 @@
-"""A dataset as a plain table, and back."""
+"""A dataset as a plain table."""
 
 from pathlib import Path
 
 from archesong.datasets.dataset import Dataset
-from archesong.datasets.formats import read_annotations, spreadsheet
+from archesong.datasets.formats import spreadsheet
 from archesong.datasets.formats.annotation import Annotation
 from archesong.datasets.loading import short_name
-from archesong.datasets.locating import as_example
-from archesong.errors import BadFileError, SettingError
+from archesong.errors import SettingError
 from archesong.files import atomic_write
 
 
@@ -40,13 +39,3 @@ def write_table(dataset: Dataset, path: Path) -> None:
     """Save the examples and the splits, as a table that `load_dataset` reads too."""
     with atomic_write(path) as file:
         file.write(table_text(dataset, path.parent).encode("utf-8-sig"))
-
-
-def read_table(path: Path) -> Dataset:
-    """What `write_table` saved. No recording is looked for, so one that is away stays listed."""
-    rows, folder = read_annotations(path), path.absolute().parent
-    for row in rows:
-        if row.fault:
-            raise BadFileError(path, f"line {row.line}: {row.fault}")
-    entries = [(as_example(row, folder / row.file), row.splits) for row in rows]
-    return Dataset.from_entries(entries, path.stem)

@@ -138,16 +138,10 @@ class _TimedStore(SoundStore):
 
     def end_fold(self) -> None:
         """Folds that fit another band add a set of vectors each: drop them before they pile up."""
-        held = sum(
-            view.vectors.nbytes
-            for known in self._descriptions.values()
-            for each in known.values()
-            if isinstance(each, Description)
-            for view in each.views.values()
-        )
+        held = self.vector_bytes()
         self._bytes_of_one_fold = self._bytes_of_one_fold or held
         if held > self._bytes_of_one_fold + _SPARE_VECTOR_BYTES:
-            self._descriptions.clear()
+            self.forget_vectors()
             self._seconds.clear()
 
     def describe(

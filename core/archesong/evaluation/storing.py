@@ -11,7 +11,7 @@ import numpy as np
 
 from archesong.datasets import Dataset, Example, Skipped
 from archesong.datasets.loading import short_name
-from archesong.errors import BadFileError
+from archesong.errors import BadFileError, newer_format
 from archesong.evaluation.candidates import Candidate
 from archesong.evaluation.outcomes import Run
 from archesong.evaluation.protocol import Protocol
@@ -50,7 +50,7 @@ def load_evaluation(path: Path, folder: Path) -> Evaluation:
             if header["format"] != _FORMAT:
                 raise BadFileError(path, "is not an Archesong evaluation")
             if header["version"] > _VERSION:
-                raise BadFileError(path, "was written by a newer Archesong; upgrade to open it")
+                raise newer_format(path)
             examples = tuple(
                 Example(folder / file, label, start, end, band and tuple(band))
                 for file, label, start, end, band in header["examples"]

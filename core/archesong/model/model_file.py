@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.format import read_array, write_array
 
 from archesong import __version__
-from archesong.errors import BadFileError
+from archesong.errors import BadFileError, newer_format
 from archesong.files import atomic_write
 from archesong.parts import Part
 
@@ -59,7 +59,7 @@ def read_model_file(path: Path) -> dict[str, Any]:
         if header["format"] != _FORMAT:
             raise ValueError("it is in another format")
         if header["version"] > FORMAT_VERSION:
-            raise BadFileError(path, "was written by a newer Archesong; upgrade to open it")
+            raise newer_format(path)
         unread = set(archive.namelist())
         return {name: _decode(value, archive, unread) for name, value in header["model"].items()}
 

@@ -85,6 +85,20 @@ class SoundStore:
         known.update(zip(new, found, strict=True))
         return [known[example] for example in examples]
 
+    def vector_bytes(self) -> int:
+        """The memory that the vectors of all front ends take."""
+        return sum(
+            view.vectors.nbytes
+            for known in self._descriptions.values()
+            for each in known.values()
+            if isinstance(each, Description)
+            for view in each.views.values()
+        )
+
+    def forget_vectors(self) -> None:
+        """Free that memory. The audio stays."""
+        self._descriptions.clear()
+
     def _take_room(self, n_bytes: int) -> bool:
         with self._lock:
             fits = n_bytes <= self._room

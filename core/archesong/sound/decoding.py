@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -13,7 +13,7 @@ import soundfile
 import soxr
 
 from archesong.arrays import Floats
-from archesong.errors import BadFileError, SettingError
+from archesong.errors import BadFileError
 from archesong.sound.decoders import FileState, open_decoder
 from archesong.sound.mixing import Mix
 
@@ -79,14 +79,6 @@ class Recording:
             if len(samples) <= limit:
                 return samples
         raise BadFileError(self.path, too_long(self.rate))
-
-    def blocks(self, size: int) -> Iterator[Floats]:
-        """All the samples, `size` at a time."""
-        for first in count(0, size):
-            if len(block := self._samples(first, size)):
-                yield block
-            if len(block) < size:
-                return
 
     def _samples(self, first: int, wanted: int) -> Floats:
         mix = self._mix()
@@ -178,14 +170,6 @@ def read_audio(
     """The samples from `start` to `end` seconds, as far as there are any, and their rate."""
     with Recording(path) as recording:
         return recording.read(start, end), recording.rate
-
-
-def stream_audio(path: str | os.PathLike[str], block_seconds: float) -> Iterator[Floats]:
-    """Consecutive blocks of a recording of any length. The last may be shorter."""
-    if not block_seconds > 0:
-        raise SettingError(f"block_seconds must be above 0, not {block_seconds}")
-    with Recording(path) as recording:
-        yield from recording.blocks(max(round(block_seconds * recording.rate), 1))
 
 
 def resample(samples: Floats, rate: float, new_rate: float) -> Floats:

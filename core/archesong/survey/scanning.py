@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from archesong.errors import ArchesongError, BadFileError, SettingError
+from archesong.files import write_errors_reported
 from archesong.model import Model, load_model
 from archesong.progress import Progress, silent, stage
 from archesong.sound.clock import time_zone
@@ -121,13 +122,12 @@ def _check_settings(
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    try:
+    with write_errors_reported(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        held = FileLock(folder / ".scanning").acquire(timeout=0)
-    except Timeout:
-        raise BadFileError(folder, "is in use by a scan that is still running") from None
-    except OSError as error:
-        raise BadFileError(folder, f"cannot be written ({error.strerror or error})") from error
+        try:
+            held = FileLock(folder / ".scanning").acquire(timeout=0)
+        except Timeout:
+            raise BadFileError(folder, "is in use by a scan that is still running") from None
     with held:
         yield
 

@@ -33,7 +33,6 @@ class Scan:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
         facts = self._facts()
-        self.model_id: str = facts["model"]
         self.classes: tuple[str, ...] = tuple(facts["classes"])
         """The model's classes, without background."""
         self.band: Band = tuple(facts["band"])

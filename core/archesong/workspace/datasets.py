@@ -10,9 +10,7 @@ from archesong.datasets import Dataset, Example, Skipped, load_dataset, table_te
 from archesong.errors import ArchesongError, BadFileError
 from archesong.workspace.records import read_record, write_record
 from archesong.workspace.shelf import Entry
-from archesong.workspace.uploads import (
-    shown_name,
-)
+from archesong.workspace.uploads import shown_name
 from archesong.workspace.workspace import Workspace
 
 DATASET_FILE = "dataset.json"
@@ -80,8 +78,8 @@ def keep_draft(workspace: Workspace, draft: Path, dataset: Dataset, target: str 
         for audio in draft.glob("upload-*"):
             audio.rename(target.folder / audio.name)
         new = _parse(draft / DATASET_FILE, target.folder)
-        known = {(e.file, e.start, e.end, e.band) for e in old.examples}
-        added = tuple(e for e in new.examples if (e.file, e.start, e.end, e.band) not in known)
+        known = {e.place for e in old.examples}
+        added = tuple(e for e in new.examples if e.place not in known)
         skipped = tuple(dict.fromkeys(old.skipped + new.skipped))
         return replace(old.extended(added), skipped=skipped)
 

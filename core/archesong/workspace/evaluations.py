@@ -113,12 +113,12 @@ def as_it_is_now(dataset: Entry, examples: tuple[Example, ...]) -> dict[Example,
     """For each evaluated example that the dataset still holds, the example with today's label."""
     # One stretch may be listed twice, under two labels: the one that is unchanged comes first.
     held = open_dataset(dataset).examples
-    unchanged = {(_place(example), example.label): example for example in held}
-    by_place = {_place(example): example for example in held}
+    unchanged = {(example.place, example.label): example for example in held}
+    by_place = {example.place: example for example in held}
     return {
-        old: unchanged.get((_place(old), old.label), by_place[_place(old)])
+        old: unchanged.get((old.place, old.label), by_place[old.place])
         for old in examples
-        if _place(old) in by_place
+        if old.place in by_place
     }
 
 
@@ -132,10 +132,6 @@ def with_local_paths(workspace: Workspace, options: Mapping[str, Any]) -> dict[s
     if settings.get("embedding"):
         settings["embedding"] = str(workspace.local_path(settings["embedding"]))
     return {**options, "settings": settings}
-
-
-def _place(example: Example) -> tuple[object, ...]:
-    return example.file, example.start, example.end, example.band
 
 
 @lru_cache(maxsize=8)

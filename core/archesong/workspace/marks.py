@@ -84,17 +84,15 @@ def edit_marks(workspace: Workspace, entry: Entry, edit: Edit) -> Edit:
     done: list[Edit] = []
 
     def edited(dataset: Dataset) -> Dataset:
-        present = {_place(example) for example in dataset.examples}
-        going = set(map(_place, edit.removed))
+        present = {example.place for example in dataset.examples}
+        going = {mark.place for mark in edit.removed}
         if not going <= present:
             raise ArchesongError("That mark has been changed since, perhaps in another tab.")
-        added = [mark for mark in edit.added if _place(mark) not in present - going]
+        added = [mark for mark in edit.added if mark.place not in present - going]
         is_a_call = overlaps_any(mark for mark in added if not is_background(mark.label or ""))
 
         def goes(e: Example) -> bool:
-            return _place(e) in going or (
-                e.marked and is_background(e.label or "") and is_a_call(e)
-            )
+            return e.place in going or (e.marked and is_background(e.label or "") and is_a_call(e))
 
         kept = dataset.subset(i for i, example in enumerate(dataset.examples) if not goes(example))
         done.append(Edit(list(filter(goes, dataset.examples)), added))
@@ -121,10 +119,6 @@ def declare_fully_marked(
 def raven_table(marks: Iterable[Example], file: Path) -> str:
     """The selection table of the marks of one recording."""
     return raven.text(marks, full_band=(0.0, audio_info(file).rate / 2), file=file.name)
-
-
-def _place(example: Example) -> tuple[object, ...]:
-    return example.file, example.start, example.end, example.band
 
 
 @cache

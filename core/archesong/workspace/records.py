@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from archesong.errors import BadFileError
+from archesong.errors import BadFileError, newer_format
 from archesong.files import atomic_write
 
 
@@ -27,5 +27,5 @@ def read_record(path: Path, kind: str, version: int = 1) -> dict[str, Any]:
     if not known:
         raise BadFileError(path, f"is not an Archesong {kind} file")
     if newer:
-        raise BadFileError(path, "was written by a newer Archesong; upgrade to open it")
+        raise newer_format(path)
     return record

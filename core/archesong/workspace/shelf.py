@@ -15,6 +15,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from archesong.errors import ArchesongError, BadFileError, SettingError
+from archesong.files import write_errors_reported
 from archesong.workspace.records import read_record, write_record
 
 MAX_NAME_LENGTH = 80
@@ -84,7 +85,7 @@ class Shelf:
                         shutil.rmtree(old, ignore_errors=True)
             folder.mkdir()
         try:
-            with _plain_disk_errors(self.folder):
+            with write_errors_reported(self.folder):
                 yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -126,7 +127,7 @@ class Shelf:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with _plain_disk_errors(self.folder):
+        with write_errors_reported(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock"):
                 yield
@@ -162,11 +163,3 @@ def _write_entry(entry: Entry) -> None:
 def _require_writable(entry: Entry) -> None:
     if entry.read_only:
         raise ArchesongError(f"“{entry.name}” is read-only.")
-
-
-@contextmanager
-def _plain_disk_errors(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadFileError(folder, f"cannot be written ({error.strerror or error})") from error
