@@ -25,7 +25,7 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         app.fill("Folder", str(season.parent)).click("Season *2026*").see(
             "1 recording and 2 folders"
         )
-        app.click("Try a sample").see("Time needed").see("dead battery.wav: is empty")
+        app.click("Try a sample").see("Time needed").see("dead battery.wav”: is empty")
         app.screenshot("scan-trial", 1000)
 
         app.main.get_by_role("button", name="Scan", exact=True).click()

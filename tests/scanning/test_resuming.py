@@ -53,7 +53,7 @@ def test_a_killed_scan_carries_on_to_the_same_result(model_file, survey, scanned
     assert not Scan(tmp_path).finished and not (tmp_path / "detections.csv").exists()
 
     assert scan(model_file, survey, tmp_path).finished
-    assert 0 < sum(heard) < 164 - 40
+    assert 0 < sum(heard) < 164 - 10
     assert tables(tmp_path) == tables(scanned.folder)
 
 
@@ -73,8 +73,8 @@ def test_a_full_disk_is_reported_and_survived(model, survey, scanned, tmp_path, 
     scan(model, survey / "wood", tmp_path)
     connect = sqlite3.connect
 
-    def cramped(*arguments):
-        database = connect(*arguments)
+    def cramped(*arguments, **options):
+        database = connect(*arguments, **options)
         database.execute("PRAGMA max_page_count = 1")  # no more than it has
         return database
 

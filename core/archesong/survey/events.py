@@ -16,11 +16,11 @@ LOWEST_KEPT = 0.02
 LONGEST_EVENT = 30.0
 
 # Most of what a scan hears is no class at all, so it asks for more familiarity than `classify`.
-# A class of negatives does much of that work itself.
-_STRICTER = 0.2
-_MOST_ASKED, _MOST_ASKED_WITH_BACKGROUND = 0.25, 0.1
-_DOUBT = 0.07  # the familiarity over which the odds change e-fold
-_USUAL_DECIBELS, _STRENGTH_WEIGHT = 5.0, 0.08
+# A single target has all the rest of the model as its negatives, which does that work instead.
+_STRICTER = 0.3
+_MOST_ASKED, _MOST_ASKED_OF_ONE_TARGET = 0.55, 0.1
+_DOUBT = 0.12  # the familiarity over which the odds change e-fold
+_USUAL_DECIBELS, _STRENGTH_WEIGHT = 5.0, 0.14
 _UNFAMILIAR = 0.2
 
 
@@ -62,8 +62,7 @@ def _known(listener: Listener, piece: Piece) -> float:
     threshold = model.calibration.threshold_
     if threshold is None or not isinstance(model.classifier, FusionClassifier):
         return 1.0 if model.calibration.is_familiar(piece.familiarity) else _UNFAMILIAR
-    has_background = len(listener.targets) < len(model.classes)
-    most = _MOST_ASKED_WITH_BACKGROUND if has_background else _MOST_ASKED
+    most = _MOST_ASKED_OF_ONE_TARGET if len(listener.targets) == 1 else _MOST_ASKED
     # A faint tick resembles many things by chance.
     fullness = min(math.log(piece.strength / listener.length / _USUAL_DECIBELS), 0.5)
     lead = piece.familiarity + _STRENGTH_WEIGHT * fullness - min(threshold + _STRICTER, most)
