@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from archesong import scan
 from archesong.errors import BadFileError
 from archesong.survey import Scan
 from archesong.survey.exports import write_tables
@@ -38,6 +39,13 @@ def test_a_newer_a_damaged_or_no_scan_is_named(stored):
     file.unlink()
     with pytest.raises(BadFileError, match="holds no scan"):
         Scan(stored.folder)
+
+
+def test_a_table_of_the_users_own_is_not_overwritten(model, survey, tmp_path):
+    (own := tmp_path / "files.csv").write_text(text := f"file\n{min(survey.glob('wood/*'))}\n")
+    with pytest.raises(BadFileError, match="would be overwritten"):
+        scan(model, own, tmp_path)
+    assert (list(tmp_path.iterdir()), own.read_text()) == ([own], text)
 
 
 def test_clock_times_wait_for_a_zone(stored):

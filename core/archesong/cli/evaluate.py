@@ -113,7 +113,8 @@ def evaluate(
         else:
             result = engine.evaluate(dataset, names or "auto", **options)
 
-    typer.echo(engine.report_json(result) if as_json else "\n\n".join(_text(result, data)))
+    source = [str(data), *(["--label-column", label_column] if label_column else [])]
+    typer.echo(engine.report_json(result) if as_json else "\n\n".join(_text(result, source)))
     _warn(result, by_default=split == "grouped" and test is None)
     if output:
         _write_reports(result, output)
@@ -142,7 +143,8 @@ def _stoppable(progress: Progress) -> Iterator[Progress]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _text(evaluation: "Evaluation", data: Path) -> Iterator[str]:
+def _text(evaluation: "Evaluation", source: list[str]) -> Iterator[str]:
+    """`source` is the arguments that name the dataset."""
     from archesong.evaluation import tables, words
 
     yield words.conclusion(evaluation)
@@ -160,7 +162,7 @@ def _text(evaluation: "Evaluation", data: Path) -> Iterator[str]:
     if evaluation.trials:
         yield _aligned(tables.trials_table(evaluation))
         chosen = evaluation.chosen
-        command = ["archesong", "train", str(data), "-o", "model.archesong"]
+        command = ["archesong", "train", *source, "-o", "model.archesong"]
         command += ["--method", chosen.method, "--front-end", str(chosen.front_end)]
         command += [word for k, v in chosen.settings.items() for word in ("--set", f"{k}={v}")]
         yield f"To train the final model:\n{shlex.join([*command, '--seed', str(evaluation.seed)])}"

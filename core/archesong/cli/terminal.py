@@ -46,7 +46,7 @@ def parse_settings(pairs: list[str] | None, embedding: Path | None = None) -> di
     for pair in pairs or []:
         name, equals, value = pair.partition("=")
         if not equals:
-            raise SettingError(f"--set takes KEY=VALUE, not {pair!r}")
+            raise SettingError(f"a setting is written KEY=VALUE, not {pair!r}")
         settings[name.strip().replace("-", "_")] = value.strip()
     return settings
 

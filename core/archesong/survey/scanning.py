@@ -16,7 +16,7 @@ from archesong.progress import Progress, silent, stage
 from archesong.sound.clock import time_zone
 from archesong.survey import ledger
 from archesong.survey.blocks import Block, blocks_between, usual_block_seconds
-from archesong.survey.database import transaction, write_facts
+from archesong.survey.database import SCAN_FILE, transaction, write_facts
 from archesong.survey.durations import spoken
 from archesong.survey.exports import TABLE_FILES, write_tables
 from archesong.survey.headers import Inputs, absolute_paths, as_stored, list_recordings, state_of
@@ -66,6 +66,7 @@ def scan(
     _check_settings(model, threshold, (zone, recorder_zone), block_seconds)
     rule = None if sites is None else checked_rule(sites)
     faults = recordings_in(paths, apart_from=folder)
+    _require_no_foreign_tables(folder)
     with _locked(folder):
         open_or_create(folder, model)
         stored = Scan(folder)
@@ -118,6 +119,13 @@ def _check_settings(
     shortest, longest = BLOCK_SECONDS
     if block_seconds is not None and not shortest <= block_seconds <= longest:
         raise SettingError(f"a block lasts {shortest:g} to {longest:g} s, not {block_seconds:g}")
+
+
+def _require_no_foreign_tables(folder: Path) -> None:
+    """A scan replaces its tables, so files of these names must be an earlier run's."""
+    for name in TABLE_FILES:
+        if (folder / name).exists() and not (folder / SCAN_FILE).exists():
+            raise BadFileError(folder / name, "would be overwritten: scan into another folder")
 
 
 @contextmanager
