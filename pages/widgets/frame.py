@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from archesong.errors import ArchesongError
+from archesong.preloading import turn_to_import
 from archesong.workspace import Entry, Shelf
 from archesong.workspace.jobs import thread_limit
 from pages.widgets.navigation import GROUPS, PAGES
@@ -52,7 +53,7 @@ def guarded() -> Iterator[None]:
         show_error(error)
         st.stop()
     try:
-        with thread_limit(workspace.jobs.threads):
+        with turn_to_import(), thread_limit(workspace.jobs.threads):
             yield
     except ArchesongError as error:
         show_error(error)

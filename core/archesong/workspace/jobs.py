@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, Generic, Literal, TypeVar
 
 from archesong.errors import ArchesongError, Cancelled
+from archesong.preloading import import_engine
 from archesong.progress import Progress
 
 Result = TypeVar("Result")
@@ -69,6 +70,7 @@ class Job(Generic[Result]):
                         self._report(0.0, "")
                     held.callback(turn.release)
                 self._report(0.0, "Starting")
+                import_engine()
                 with thread_limit(threads):
                     self.result = work(self._report)
             self.fraction, self.state = 1.0, "done"
