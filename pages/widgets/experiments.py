@@ -14,6 +14,7 @@ from archesong.model import FRONT_ENDS, METHODS
 from archesong.workspace import Entry
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.evaluations import SAMPLE_METHODS, run_evaluation
+from pages.widgets.birdnet import birdnet_settings
 from pages.widgets.frame import chooser, guarded
 from pages.widgets.jobs import show_job
 from pages.widgets.session import current_workspace
@@ -70,13 +71,14 @@ def experiment_form(dataset: Entry) -> None:
             )
             chooser("On the dataset", workspace.datasets)
         question = _QUESTIONS[title]
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with (row := st.container(horizontal=True, vertical_alignment="bottom")):
             methods = _methods(title, question)
             values = _values(question.varied) if question.varied else None
-            busy = bool(job and job.running)
-            pressed = st.button("Run", type="primary", width=120, disabled=busy or not methods)
+        network = birdnet_settings()
+        waiting = network is None or not methods or bool(job and job.running)
+        pressed = row.button("Run", type="primary", width=120, disabled=waiting)
         with st.expander("Split and settings", icon=":material/tune:", type="compact"):
-            options = _split(dataset, searching=title == _SEARCH) | _settings()
+            options = _split(dataset, searching=title == _SEARCH) | _settings(network or {})
         if pressed:
             if title == _SEARCH:
                 experiment = partial(search, method=methods[0])
@@ -157,7 +159,7 @@ def _split(dataset: Entry, searching: bool) -> dict[str, Any]:
     return {"protocol": Protocol(**given), "test": open_dataset(others[test])}
 
 
-def _settings() -> dict[str, Any]:
+def _settings(network: dict[str, str]) -> dict[str, Any]:
     settings_column, front_end_column, seed_column = st.columns([3, 2, 1])
     typed = settings_column.text_input(
         "Settings",
@@ -167,18 +169,10 @@ def _settings() -> dict[str, Any]:
         key="compare-settings",
         **_KEPT,
     )
+    offered = [name for name in FRONT_ENDS if network or name != "birdnet"]
     front_end = front_end_column.selectbox(
-        "Front end", FRONT_ENDS, None, placeholder="Each method's own", key="compare-front", **_KEPT
+        "Front end", offered, None, placeholder="Each method's own", key="compare-front", **_KEPT
     )
     seed = seed_column.number_input("Seed", 0, 2**32 - 1, key="compare-seed", **_KEPT)
     pairs = [pair for pair in str(typed).split(";") if pair.strip()]
-    if not current_workspace().is_visitor and (
-        network := st.text_input(
-            "BirdNET's network, for the automatic method",
-            placeholder="Optional: the path of its .tflite file",
-            key="compare-embedding",
-            **_KEPT,
-        )
-    ):
-        pairs.append(f"embedding={network}")
-    return {"settings": parse_settings(pairs), "front_end": front_end, "seed": seed}
+    return {"settings": parse_settings(pairs) | network, "front_end": front_end, "seed": seed}

@@ -6,14 +6,15 @@ from typing import Any
 import streamlit as st
 
 from archesong.model import FRONT_ENDS, METHODS
+from archesong.model.comparisons import COMPARISON_FRONT_ENDS
 from archesong.parts import Setting
 from pages.widgets.text import plain
 
 _COLUMNS = 4
 
 
-def method_options() -> dict[str, Any]:
-    """Keywords for `train`. Settings that are left at their defaults are not among them."""
+def method_options(network: dict[str, str]) -> dict[str, Any]:
+    """Keywords for `train`: the `network` setting, and those that differ from their defaults."""
     method_column, front_end_column, seed_column = st.columns([2, 1, 1])
     method = METHODS[
         method_column.selectbox(
@@ -24,12 +25,13 @@ def method_options() -> dict[str, Any]:
             persist_state="session",
         )
     ]
+    usual = method.usual_front_end(network)
+    others = [name for name in FRONT_ENDS if name not in (*COMPARISON_FRONT_ENDS, "birdnet")]
     front_end = front_end_column.selectbox(
         "Front end",
-        list(FRONT_ENDS),
-        index=list(FRONT_ENDS).index(method.front_end),
+        list(dict.fromkeys([usual, *(["birdnet"] if network else others)])),
         help="How sound becomes vectors.",
-        key=f"front-end-{method.name}",
+        key=f"front-end-{method.name}-{bool(network)}",
         persist_state="session",
     )
     seed = seed_column.number_input(
@@ -42,8 +44,10 @@ def method_options() -> dict[str, Any]:
     )
     st.caption(plain(method.summary))
 
-    changed = {}
-    for number, (name, setting) in enumerate(method.settings(front_end).items()):
+    changed: dict[str, Any] = dict(network)
+    settings = method.settings(front_end)
+    settings.pop("embedding", None)
+    for number, (name, setting) in enumerate(settings.items()):
         if number % _COLUMNS == 0:
             columns = st.columns(_COLUMNS, vertical_alignment="bottom")
         with columns[number % _COLUMNS]:

@@ -47,7 +47,9 @@ def show_training(entry: Entry, dataset: Entry) -> None:
 
 def method_title(entry: Entry) -> str:
     name = entry.facts["method"]
-    return METHODS[name].title if name in METHODS else name
+    title = METHODS[name].title if name in METHODS else name
+    settings = entry.facts.get("options", {}).get("settings") or {}
+    return f"{title}, with BirdNET" if settings.get("embedding") else title
 
 
 def download_model(entry: Entry, *, key: str) -> None:

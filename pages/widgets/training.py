@@ -8,6 +8,7 @@ from archesong.workspace import Entry
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.evaluations import start_training
 from archesong.workspace.shelf import MAX_NAME_LENGTH
+from pages.widgets.birdnet import birdnet_settings
 from pages.widgets.classes import show_classes
 from pages.widgets.frame import chooser, guarded
 from pages.widgets.jobs import show_job
@@ -21,17 +22,16 @@ def training_form(dataset: Entry) -> None:
     stem = dataset.name.removesuffix(" (synthetic)")[: MAX_NAME_LENGTH - 6]
     suggestion = workspace.models.free_name(f"{stem} model")
     with st.container(border=True), guarded():
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with (row := st.container(horizontal=True, vertical_alignment="bottom")):
             chooser("Learn from", workspace.datasets)
             typed = st.text_input("Model name", max_chars=MAX_NAME_LENGTH, placeholder=suggestion)
             name = typed.strip() or suggestion
-            pressed = st.button(
-                "Train", type="primary", width=120, disabled=bool(job and job.running)
-            )
         show_classes(Counter(e.label for e in open_dataset(dataset).examples if e.label))
+        network = birdnet_settings()
         with st.expander("Method and settings", icon=":material/tune:", type="compact"):
-            options = method_options()
-        if pressed:
+            options = method_options(network or {})
+        waiting = network is None or bool(job and job.running)
+        if row.button("Train", type="primary", width=120, disabled=waiting):
             start_training(workspace, dataset, name, options)
             st.rerun()
     with st.container():

@@ -75,7 +75,7 @@ def test_ctrl_c_prints_what_has_finished(run, monkeypatch):
     ("words", "message"),
     [
         (["--split", "table"], "no split of its own"),
-        (["--embedding", "birdnet.onnx", *QUICK], "'embedding' is not a setting of aa-imk"),
+        (["--embedding", "birdnet.onnx", "--method", "dtw"], "'embedding' is not a setting of dtw"),
         (["-o", "calls.csv"], "cannot be used as a folder"),
         (["--search", "--vary", "depth"], "--search takes one method"),
     ],

@@ -11,9 +11,13 @@ import pytest
 
 from archesong import load_model, train
 from archesong.cli import main
-from archesong.errors import BadFileError, SettingError
+from archesong.errors import ArchesongError, BadFileError, SettingError
+from archesong.evaluation.candidates import as_candidates
 from archesong.samples import SAMPLE_CLIPS
 from archesong.sound.birdnet import WINDOW, open_network
+from archesong.workspace import Classroom, Workspace
+from archesong.workspace.networks import keep_network, kept_network
+from archesong.workspace.uploads import Upload
 from benchmarks.birdnet import network_file
 from tests.recordings import POND, chirps, pond
 
@@ -87,3 +91,23 @@ def test_a_file_that_is_no_network_is_named(network, tmp_path):
         train(folder, settings={"embedding": tmp_path / "absent.tflite"})
     with pytest.raises(SettingError, match="--embedding"):
         train(folder, front_end="birdnet")
+
+
+def test_an_evaluation_gives_the_network_to_the_front_ends_that_training_does():
+    candidates = as_candidates(["auto", "aa-imk", "dtw"], settings={"embedding": "net.tflite"})
+    assert [(each.front_end, "embedding" in each.settings) for each in candidates] == [
+        ("modulations", True),
+        ("birdnet", True),
+        ("mel", False),
+    ]
+
+
+def test_a_workspace_keeps_a_network_only_if_it_runs(network, tmp_path):
+    workspace, upload = Workspace(tmp_path), Upload("audio-model.tflite", network.read_bytes())
+    with pytest.raises(BadFileError, match=r"meta\.tflite.*not BirdNET"):
+        keep_network(workspace, Upload("meta.tflite", b"another network"))
+    assert kept_network(workspace) is None
+    assert keep_network(workspace, upload) == kept_network(workspace)
+    assert [file.read_bytes() for file in tmp_path.glob("*/*")] == [upload.content]
+    with pytest.raises(ArchesongError, match="classroom"):
+        keep_network(Classroom().workspace("visitor"), upload)

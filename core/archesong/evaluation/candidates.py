@@ -73,7 +73,8 @@ def as_candidates(
     for each in given:
         candidate = Candidate(each) if isinstance(each, str) else each
         method = method_named(candidate.method)
-        front = candidate.front_end or front_end or method.front_end
+        usual = method.usual_front_end({**(settings or {}), **candidate.settings})
+        front = candidate.front_end or front_end or usual
         known = method.settings(front)
         offered |= known
         common = {name: value for name, value in (settings or {}).items() if name in known}

@@ -58,14 +58,18 @@ class Method:
             for name, setting in part.described_settings().items()
         }
 
+    def usual_front_end(self, settings: Mapping[str, Any] | None = None) -> str:
+        """The papers' classifiers take one view, so BirdNET's network replaces their own."""
+        replaced = (settings or {}).get("embedding") and not self.comparison_only
+        return "birdnet" if replaced and self.name != "auto" else self.front_end
+
     def build(
         self, front_end: str | None = None, settings: Mapping[str, Any] | None = None, seed: int = 0
     ) -> tuple[FrontEnd, SetClassifier, Calibration]:
         """The unfitted parts of a model. The values of `settings` may be text, as typed."""
         seed = Setting(int, "", 0, 2**32 - 1, default=0).parse("the seed", seed)
-        new_front_end = _look_up("front end", front_end or self.front_end, FRONT_ENDS)
-        if not front_end and (settings or {}).get("embedding") and self.name != "auto":
-            new_front_end = EmbeddingFrontEnd  # these classifiers take a single view
+        front_end = front_end or self.usual_front_end(settings)
+        new_front_end = _look_up("front end", front_end, FRONT_ENDS)
         parts = new_front_end(), self.classifier(), Calibration()
         owners = {name: part for part in parts for name in part.settings}
         for name, value in (settings or {}).items():

@@ -29,8 +29,8 @@ class Network:
         try:
             from ai_edge_litert import interpreter, schema_py_generated
         except ImportError as error:
-            advice = "In Archesong's environment, run: pip install ai-edge-litert"
-            raise BadFileError(path, f"this network needs LiteRT. {advice}") from error
+            advice = "In Archesong's folder, run: python run.py install embedding"
+            raise BadFileError(path, f"needs the package ai-edge-litert. {advice}") from error
         content = bytearray(path.read_bytes())
         self.sha256 = hashlib.sha256(content).hexdigest()
         self._new_interpreter, self._local = interpreter.Interpreter, threading.local()
