@@ -10,7 +10,9 @@ from archesong.errors import ArchesongError
 from archesong.model import MODEL_SUFFIX
 from archesong.workspace import Entry, Shelf
 from archesong.workspace.datasets import labels_csv, open_dataset
+from archesong.workspace.deleting import delete_entry, require_unused
 from archesong.workspace.models import import_model
+from archesong.workspace.networks import kept_network
 from archesong.workspace.shelf import MAX_NAME_LENGTH
 from archesong.workspace.uploads import Upload
 from archesong.workspace.workspace import folder_bytes
@@ -96,7 +98,7 @@ def list_shelf(
                 if st.button("Rename", key=f"rename-{key}"):
                     _rename(shelf, entry)
             if st.button("Delete", key=f"delete-{key}"):
-                _confirm_deletion(shelf, entry)
+                _confirm_deletion(entry)
 
 
 def add_model() -> None:
@@ -106,7 +108,8 @@ def add_model() -> None:
         if file := st.file_uploader(f"A model file ({MODEL_SUFFIX})", key=key):
             workspace, network = current_workspace(), ""
             if not workspace.is_visitor:
-                network = st.text_input("Path of BirdNET's network, if the model uses it")
+                typed = st.text_input("Path of BirdNET's network, if the model uses it")
+                network = typed or str(kept_network(workspace) or "")
             use(import_model(workspace, Upload(file.name, file.getvalue()), network))
             # A new uploader, or every rerun would add the file again.
             st.session_state["models-added"] = st.session_state.get("models-added", 0) + 1
@@ -139,12 +142,13 @@ def _rename(shelf: Shelf, entry: Entry) -> None:
 
 @st.dialog("Delete for good?")
 @guarded()
-def _confirm_deletion(shelf: Shelf, entry: Entry) -> None:
-    consequences = _CONSEQUENCES.get(shelf.kind, "")
+def _confirm_deletion(entry: Entry) -> None:
+    require_unused(current_workspace(), entry)
+    consequences = _CONSEQUENCES.get(entry.kind, "")
     st.markdown(f"**{plain(entry.name)}** cannot be brought back. {consequences}")
     with st.container(horizontal=True, horizontal_alignment="right"):
         keep, delete = st.button("Keep it"), st.button("Delete it", type="primary")
     if delete:
-        shelf.delete(entry)
+        delete_entry(current_workspace(), entry)
     if keep or delete:
         st.rerun()
