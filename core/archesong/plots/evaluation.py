@@ -33,10 +33,12 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
         "fixedrange": True,
     }
     longest = max(len(shortened(name, 22)) for name in names)
+    # Slanted names overlap once the cells are narrow.
+    angle, per_letter = (-45, 5) if size <= 12 else (-90, 7)
     figure = new_figure(
-        cell * size + 60 + 5 * longest,
+        cell * size + 60 + per_letter * longest,
         width=cell * size + 70 + 7 * longest,
-        xaxis=axis | {"title": "Taken for", "range": [-0.55, size - 0.45], "tickangle": -45},
+        xaxis=axis | {"title": "Taken for", "range": [-0.55, size - 0.45], "tickangle": angle},
         yaxis=axis | {"title": "Label", "range": [size - 0.45, -0.55]},
         showlegend=False,
         hovermode="closest",
