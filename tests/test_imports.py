@@ -1,8 +1,11 @@
 """Imports point one way, and the heavy ones wait until they are needed."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -57,6 +60,21 @@ def test_the_engine_knows_nothing_of_the_app_the_tests_or_gpl_peers(imports):
     barred = {"streamlit", "pages", "tests", "benchmarks", "spams", "kmedoids"}
     found = {(file.as_posix(), name[0]) for file, name in imports if name[0] in barred}
     assert found == {("cli/app.py", "streamlit")}
+
+
+def test_what_the_product_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    requirements = project["dependencies"] + extras["dask"] + extras["embedding"]
+
+    def plain(requirement):
+        return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
+
+    files = [*PACKAGE.rglob("*.py"), *(ROOT / "pages").rglob("*.py"), ROOT / "app.py"]
+    imported = {name[0] for file in files for name in imports_of(file)}
+    foreign = imported - sys.stdlib_module_names - {"archesong", "pages"}
+    providers, declared = packages_distributions(), set(map(plain, requirements))
+    assert [n for n in foreign if declared.isdisjoint(map(plain, providers.get(n, [n])))] == []
 
 
 def loaded_by(*arguments):

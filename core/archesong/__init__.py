@@ -12,6 +12,7 @@ _HOMES = {
     "Cancelled": "errors",
     "ConvCodeClassifier": "classifiers",
     "DeepArchetypalAnalysis": "archetypes",
+    "FusionClassifier": "classifiers",
     "IMKClassifier": "classifiers",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
