@@ -51,7 +51,10 @@ def test_vary_lists_each_value(run):
 
 def test_a_search_prints_a_command_that_trains(run, tmp_path, monkeypatch):
     monkeypatch.setattr("archesong.evaluation.searching.SEARCHED", {"width": (1,)})
-    _, out, _ = run("evaluate", "calls.csv", *QUICK, "--set", "width=1000", "--search")
+    table = tmp_path / "calls.csv"
+    table.write_bytes(table.read_bytes().replace(b"label", b"singer", 1))
+    options = "--set", "width=1000", "--label-column", "singer"
+    _, out, _ = run("evaluate", "calls.csv", *QUICK, *options, "--search")
     _, *words = shlex.split(out.splitlines()[-1])
     assert "width=1.0" in words
     assert run(*words)[0] == 0
