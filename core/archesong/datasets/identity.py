@@ -110,6 +110,7 @@ def _digests(file: FileState, block: int) -> Iterator[Hashable]:
                 return
 
 
+@lru_cache(maxsize=16_384)
 def _opening_digest(file: FileState) -> Hashable:
     return next(_digests(file, _OPENING_FRAMES))
 

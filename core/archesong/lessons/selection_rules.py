@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archesong.arrays import Floats, Integers
-from archesong.classifiers.selection import SELECTIONS, Selector
+from archesong.classifiers.base import set_starts
+from archesong.classifiers.selection import SELECTIONS, Selector, select_by
 from archesong.datasets import Dataset
 from archesong.errors import ArchesongError, Cancelled
 from archesong.evaluation import Candidate, Protocol, evaluate
@@ -104,22 +105,24 @@ def agreement(
     """
     numbers = evenly(np.arange(len(sets)), MOST_COMPARED_SETS)
     compared, firsts = [sets.sets[number] for number in numbers], sets.starts[numbers, None]
+    vectors, starts = np.vstack(compared), set_starts(compared)
     same, overlapping, unweighted = np.empty((3, depth, len(counts)))
     for column, count in enumerate(counts):
         layers = class_layers(sets.vectors, sets.vector_targets, count, depth, seed)
         for row, layer in enumerate(layers):
             done = sum(counts[:column]) + count * row / depth
             progress(done / sum(counts), f"Selecting with {count} atoms a class")
-            nearest, simplex = (Selector(layer.dictionaries, rule) for rule in SELECTIONS)
-            closest, picks = nearest.select(compared), simplex.select(compared)
+            simplex = Selector(layer.dictionaries, "simplex")
+            weights, distances = simplex.weights(vectors), simplex.distances(vectors)
+            closest = select_by(np.zeros_like(weights), distances, starts)
+            picks = select_by(weights, distances, starts)
             same[row, column] = np.mean(closest == picks)
             if places is not None:
                 apart = np.abs(places[firsts + closest] - places[firsts + picks])
                 overlapping[row, column] = np.mean(apart < 1)
-            unweighted[row, column] = np.mean(
-                [_unweighted(simplex, *each) for each in zip(compared, picks, strict=True)]
-            )
-    chance = float(np.mean([1 / len(vectors) for vectors in compared]))
+            given = np.take_along_axis(weights, starts[:-1, None] + picks, axis=0)
+            unweighted[row, column] = np.mean(given == 0)
+    chance = float(np.mean(1 / np.diff(starts)))
     overlaps = None if places is None else overlapping
     return Agreement(tuple(counts), same, overlaps, unweighted, chance, len(compared))
 
@@ -155,9 +158,3 @@ def race(
         evaluation.difference("simplex", "nearest"),
         len(evaluation.plan.dataset.examples),
     )
-
-
-def _unweighted(simplex: Selector, vectors: Floats, picks: Integers) -> NDArray[np.bool_]:
-    """Whether each atom got no weight even from the vector that it selected."""
-    rows, of_atom = np.unique(picks, return_inverse=True)
-    return simplex.weights(vectors[rows])[of_atom, np.arange(len(picks))] == 0

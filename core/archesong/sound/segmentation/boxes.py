@@ -114,6 +114,15 @@ def runs(active: Booleans, bridged: int, shortest: int) -> list[tuple[int, int]]
 @njit(nogil=True, cache=True)
 def extent(clear: Floats) -> tuple[int, int, float]:
     """The channels that hold all but the faint skirts of a sound, and its peak."""
-    totals = clear.sum(axis=0)
-    strong = np.flatnonzero(totals >= _BAND_DEPTH * totals.max())
-    return strong[0], strong[-1] + 1, clear.max()
+    # Plain loops, which compile several times sooner than numpy's reductions.
+    totals, peak = np.zeros(clear.shape[1], np.float32), clear[0, 0]
+    for frame in range(len(clear)):
+        for channel in range(len(totals)):
+            totals[channel] += clear[frame, channel]
+            peak = max(peak, clear[frame, channel])
+    low, high, faint = 0, len(totals), _BAND_DEPTH * totals.max()
+    while totals[low] < faint:
+        low += 1
+    while totals[high - 1] < faint:
+        high -= 1
+    return low, high, peak

@@ -75,7 +75,9 @@ def _steady_part(levels: Floats, span: int) -> Floats:
     floor = np.zeros_like(levels)
     for start in range(max(n_tiles - span, 0) + 1):
         for channel in range(n_channels):
-            held = levels[start : start + span, channel].min()
+            held = levels[start, channel]
+            for tile in range(start + 1, min(start + span, n_tiles)):
+                held = min(held, levels[tile, channel])
             if held < np.inf:
                 for tile in range(max(start - 1, 0), min(start + span + 1, n_tiles)):
                     floor[tile, channel] = max(floor[tile, channel], held)
@@ -90,6 +92,8 @@ def _fill_stop_band(floor: Floats, first_channel: int) -> None:
             below = floor[tile, max(channel - _OCTAVE_CHANNELS, 0) : channel].min()
             above = floor[tile, channel + 1 :]
             if len(above) and above.max() < _STOP_BAND_DEPTH * below:
-                floor[tile, channel:] = np.maximum(floor[tile, channel:], below)
+                # Assigning to a slice would take numba over a second more to compile.
+                for stopped in range(channel, floor.shape[1]):
+                    floor[tile, stopped] = max(floor[tile, stopped], below)
                 break
             floor[tile, channel] = max(floor[tile, channel], _STEEPEST_FALL * below)
