@@ -65,7 +65,7 @@ def loss(X: Floats, atoms: Floats) -> float:
 def silenced() -> Iterator[None]:
     """SPAMS prints every step from C++."""
     saved = os.dup(1)
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), 1)
     try:
         yield

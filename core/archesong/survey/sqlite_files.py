@@ -46,7 +46,7 @@ class SqliteFormat:
 def _connection(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, _PATIENCE_SECONDS)) as database, database:
+        with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS)) as database, database:
             yield database
     except (sqlite3.OperationalError, OSError) as error:
         raise BadFileError(path, f"cannot be used ({error})") from error
