@@ -1,13 +1,41 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Files on disk: their state, their errors, and writing that never leaves half of one."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISREG
 from typing import BinaryIO
 from uuid import uuid4
 
 from archesong.errors import BadFileError
+
+
+@dataclass(frozen=True)
+class FileState:
+    """A file as it is now: the key under which facts about its content are remembered."""
+
+    path: Path
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: Path) -> "FileState":
+        try:
+            status = path.stat()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            raise BadFileError(path, "no such file") from None
+        except OSError as error:
+            raise unreadable(path, error) from error
+        if not S_ISREG(status.st_mode):
+            raise BadFileError(path, "is not a file")
+        return cls(path, status.st_size, status.st_mtime_ns)
+
+
+def unreadable(path: Path, error: OSError) -> BadFileError:
+    """The error for a file that the system refuses to read."""
+    return BadFileError(path, f"cannot be read ({error.strerror or error})")
 
 
 @contextmanager

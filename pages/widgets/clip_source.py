@@ -6,10 +6,10 @@ import streamlit as st
 
 from archesong.samples import SAMPLE_CLIPS, SAMPLE_SOUNDSCAPE
 from archesong.sound.decoding import find_recordings
-from archesong.workspace import SAMPLE_DATASET, Entry
+from archesong.workspace import Entry
 from archesong.workspace.uploads import Upload, keep_clip
 from pages.widgets.identification import MAX_CLIP_MINUTES
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, knows_samples
 
 _MAX_MEGABYTES = 200
 _SAMPLE, _UPLOAD, _RECORD = "Pick a sample", "Upload", "Record"
@@ -17,8 +17,7 @@ _SAMPLE, _UPLOAD, _RECORD = "Pick a sample", "Upload", "Record"
 
 def choose_clip(model: Entry) -> Path | None:
     """The recording that the user has chosen, on disk."""
-    knows_samples = model.read_only or model.facts.get("dataset_key") == SAMPLE_DATASET.key
-    st.session_state.setdefault("clip-source", _SAMPLE if knows_samples else _UPLOAD)
+    st.session_state.setdefault("clip-source", _SAMPLE if knows_samples(model) else _UPLOAD)
     row = st.container(horizontal=True)
     source = row.segmented_control(
         "Recording",
@@ -35,7 +34,7 @@ def choose_clip(model: Entry) -> Path | None:
             format_func=lambda stem: f"{stem.replace('_', ' ')} (synthetic)",
             label_visibility="collapsed",
         )
-        if not knows_samples:
+        if not knows_samples(model):
             st.caption("This model did not learn from the samples, so it may not know them.")
         return samples[name]
 

@@ -14,7 +14,7 @@ from archesong.sound.clock import zone_names
 from archesong.survey.durations import spoken
 from archesong.survey.events import DEFAULT_THRESHOLD, Event
 from archesong.survey.trial import Trial, try_sample
-from archesong.workspace import SAMPLE_DATASET, Entry
+from archesong.workspace import Entry
 from archesong.workspace.models import open_model
 from archesong.workspace.scans import create_scan, start_scan
 from archesong.workspace.shelf import MAX_NAME_LENGTH
@@ -22,7 +22,7 @@ from archesong.workspace.uploads import Upload, shown_name
 from pages.widgets.folders import choose_folder
 from pages.widgets.frame import chooser, guarded
 from pages.widgets.jobs import show_job
-from pages.widgets.session import current_model, current_workspace
+from pages.widgets.session import current_model, current_workspace, knows_samples
 from pages.widgets.sound import show_sound
 from pages.widgets.text import counted, plain
 
@@ -44,9 +44,8 @@ def scan_form() -> None:
 
 def _form(key: str, model: Entry) -> None:
     workspace = current_workspace()
-    knows_samples = model.read_only or model.facts.get("dataset_key") == SAMPLE_DATASET.key
     ways = (_SAMPLE, _UPLOAD) if workspace.is_visitor else (_SAMPLE, _LOCAL, _UPLOAD)
-    st.session_state.setdefault("scan-source", ways[0] if knows_samples else ways[1])
+    st.session_state.setdefault("scan-source", ways[0] if knows_samples(model) else ways[1])
     way = st.segmented_control(
         "Recordings", ways, key="scan-source", required=True, label_visibility="collapsed"
     )

@@ -9,7 +9,14 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from archesong.preloading import import_engine
-from archesong.workspace import Classroom, Entry, Workspace, is_loopback, own_workspace
+from archesong.workspace import (
+    SAMPLE_DATASET,
+    Classroom,
+    Entry,
+    Workspace,
+    is_loopback,
+    own_workspace,
+)
 
 _COOKIE = "archesong_visitor"
 
@@ -40,6 +47,11 @@ def current_dataset() -> Entry:
 
 def current_model() -> Entry:
     return current("models") or current_workspace().sample_model
+
+
+def knows_samples(model: Entry) -> bool:
+    """Whether a model learnt from the sample calls."""
+    return model.read_only or model.facts.get("dataset_key") == SAMPLE_DATASET.key
 
 
 def use(entry: Entry) -> None:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import ClassVar, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,12 @@ from archesong.classifiers.base import (
     not_held_out,
     set_starts,
 )
-from archesong.classifiers.dictionaries import DICTIONARY_SETTINGS, class_samples
+from archesong.classifiers.dictionaries import (
+    DICTIONARY_SETTINGS,
+    Dictionaries,
+    class_samples,
+    learn_dictionaries,
+)
 from archesong.classifiers.scaling import mean_and_scale
 from archesong.parts import Setting
 from archesong.progress import Progress, silent
@@ -27,7 +32,7 @@ from archesong.threads import map_threads, single_threaded_blas
 
 N_ATOMS = {"n_atoms": DICTIONARY_SETTINGS["n_atoms"]}
 
-MOST_A_CLASS = 5000
+_MOST_A_CLASS = 5000
 """Vectors that a class's own model learns from: as many as the papers' methods get by default."""
 _MOST_POOLED = 20_000
 
@@ -88,9 +93,14 @@ def unconverged_allowed() -> AbstractContextManager[None]:
 
 
 def vectors_by_class(
-    sets: Sequence[Floats], targets: Integers, most: int = MOST_A_CLASS
+    sets: Sequence[Floats], targets: Integers, most: int = _MOST_A_CLASS
 ) -> list[Floats]:
     return [vectors for vectors, _ in class_samples(sets, targets, most)]
+
+
+def class_dictionaries(sets: Sequence[Floats], targets: Integers, **options: Any) -> Dictionaries:
+    """Each class's archetypes. The `options` are those of `learn_dictionaries`."""
+    return learn_dictionaries(class_samples(sets, targets, _MOST_A_CLASS), **options)
 
 
 def balanced_pool(

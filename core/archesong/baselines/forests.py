@@ -11,16 +11,15 @@ from sklearn.ensemble import RandomForestClassifier
 from archesong.archetypes import SimplexCoder
 from archesong.arrays import Floats, Integers
 from archesong.baselines.base import (
-    MOST_A_CLASS,
     N_ATOMS,
     Baseline,
     balanced_pool,
+    class_dictionaries,
     own_settings,
     pooled,
     unit_rows,
 )
 from archesong.classifiers import IMKClassifier
-from archesong.classifiers.dictionaries import class_samples, learn_dictionaries
 from archesong.errors import SettingError
 from archesong.labels import is_background
 from archesong.parts import Setting
@@ -79,8 +78,9 @@ class DCRClassifier(PooledForest):
         return self.coder_.encode(vectors)
 
     def _learn_atoms(self, sets: list[Floats], targets: Integers, progress: Progress) -> None:
-        dictionaries = learn_dictionaries(
-            class_samples(sets, targets, MOST_A_CLASS),
+        dictionaries = class_dictionaries(
+            sets,
+            targets,
             n_atoms=self.n_atoms,
             depth=self.depth,
             random_state=self.random_state,

@@ -9,17 +9,17 @@ from sklearn.neural_network import MLPClassifier
 from archesong.archetypes import SimplexCoder
 from archesong.arrays import Floats, Integers
 from archesong.baselines.base import (
-    MOST_A_CLASS,
     N_ATOMS,
     Baseline,
     balanced_pool,
+    class_dictionaries,
     own_settings,
     pooled,
     unit_rows,
 )
 from archesong.baselines.sparse import LassoCoder, class_residuals
 from archesong.classifiers import ConvCodeClassifier
-from archesong.classifiers.dictionaries import class_samples, class_slices, learn_dictionaries
+from archesong.classifiers.dictionaries import class_slices
 from archesong.parts import Setting
 from archesong.progress import Progress, stage
 
@@ -46,8 +46,9 @@ class CCSEClassifier(Baseline):
         return np.eye(len(classes))[residuals.argmin(axis=1)] - _TIE_BREAK * residuals
 
     def _learn(self, sets: list[Floats], targets: Integers, progress: Progress) -> None:
-        atoms, self.atom_classes_, _ = learn_dictionaries(
-            class_samples(sets, targets, MOST_A_CLASS),
+        atoms, self.atom_classes_, _ = class_dictionaries(
+            sets,
+            targets,
             n_atoms=self.n_atoms,
             loss="huber",
             random_state=self.random_state,

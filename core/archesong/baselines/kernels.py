@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from archesong.archetypes import SimplexCoder
 from archesong.arrays import Floats, Integers
 from archesong.baselines.base import (
-    MOST_A_CLASS,
     N_ATOMS,
     Baseline,
     balanced_pool,
+    class_dictionaries,
     own_settings,
     pooled,
     unit_rows,
@@ -28,7 +28,6 @@ from archesong.baselines.mixtures import (
     joined,
 )
 from archesong.classifiers import IMKClassifier
-from archesong.classifiers.dictionaries import class_samples, learn_dictionaries
 from archesong.classifiers.svm import check_kernel_size, one_vs_rest
 from archesong.parts import Setting
 from archesong.progress import Progress, silent, stage
@@ -116,8 +115,9 @@ class CSKClassifier(SequenceKernel):
         return self.coder_.encode(vectors)
 
     def _learn_mapping(self, sets: list[Floats], targets: Integers, progress: Progress) -> None:
-        dictionaries = learn_dictionaries(
-            class_samples(sets, targets, MOST_A_CLASS),
+        dictionaries = class_dictionaries(
+            sets,
+            targets,
             n_atoms=self.n_atoms,
             random_state=self.random_state,
             progress=progress,

@@ -14,9 +14,8 @@ from platformdirs import user_cache_path
 from archesong.datasets.dataset import Skipped
 from archesong.datasets.folders import MAX_FILES
 from archesong.errors import BadFileError
-from archesong.files import atomic_write
+from archesong.files import atomic_write, unreadable
 from archesong.progress import Progress, silent
-from archesong.sound.decoders import unreadable
 from archesong.sound.decoding import is_clutter
 
 MAX_UNPACKED_BYTES = 50 * 10**9

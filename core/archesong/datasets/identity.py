@@ -13,8 +13,9 @@ import numpy as np
 
 from archesong.arrays import Floats
 from archesong.errors import BadFileError
+from archesong.files import FileState
 from archesong.progress import Progress, stage
-from archesong.sound.decoders import FileState, open_decoder
+from archesong.sound.decoders import open_decoder
 from archesong.sound.decoding import AudioInfo, audio_info, read_audio, resample
 from archesong.threads import map_threads, slices
 

@@ -17,7 +17,7 @@ from archesong.evaluation.outcomes import Run
 from archesong.evaluation.protocol import Protocol
 from archesong.evaluation.results import Evaluation, Trial
 from archesong.evaluation.splits import Fold, Plan
-from archesong.files import atomic_write
+from archesong.files import atomic_write, unreadable
 
 _FORMAT, _VERSION = "archesong-evaluation", 1
 _PLAIN_FIELDS = ("seed", "failures", "cancelled", "varied", "dataset_id", "settings", "versions")
@@ -63,7 +63,7 @@ def load_evaluation(path: Path, folder: Path) -> Evaluation:
             )
         return replace(main, grouped=grouped)
     except OSError as error:
-        raise BadFileError(path, f"cannot be read ({error.strerror})") from error
+        raise unreadable(path, error) from error
     except (BadZipFile, EOFError, LookupError, TypeError, ValueError, zlib.error) as error:
         raise BadFileError(path, "is damaged") from error
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from archesong.datasets import Example
+from archesong.files import FileState
 from archesong.plots.spectrogram import spectrogram
 from archesong.sound.clip import Clip
-from archesong.sound.decoders import FileState
 from archesong.sound.decoding import Recording
 from archesong.survey.retraining import HEARD_SECONDS
 

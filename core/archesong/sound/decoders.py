@@ -1,8 +1,6 @@
 """Frames out of audio files, by libsndfile where it is exact and by FFmpeg elsewhere."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from stat import S_ISREG
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +8,7 @@ import soundfile
 
 from archesong.arrays import Floats
 from archesong.errors import BadFileError
+from archesong.files import FileState, unreadable
 
 # MP3 is left to FFmpeg: libsndfile guesses its length, seeks inexactly and writes to stderr.
 # So is Ogg, in whose last page libsndfile seeks to the wrong place.
@@ -28,32 +27,6 @@ class Decoder(Protocol):
         """(frames, channels) of float32; fewer than `count` only at the end of the file."""
 
     def close(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class FileState:
-    """A file as it is now: the key under which facts about its content are remembered."""
-
-    path: Path
-    size: int
-    modified: int
-
-    @classmethod
-    def of(cls, path: Path) -> "FileState":
-        try:
-            status = path.stat()
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            raise BadFileError(path, "no such file") from None
-        except OSError as error:
-            raise unreadable(path, error) from error
-        if not S_ISREG(status.st_mode):
-            raise BadFileError(path, "is not a file")
-        return cls(path, status.st_size, status.st_mtime_ns)
-
-
-def unreadable(path: Path, error: OSError) -> BadFileError:
-    """The error for a file that the system refuses to read."""
-    return BadFileError(path, f"cannot be read ({error.strerror or error})")
 
 
 def open_decoder(file: FileState) -> Decoder:

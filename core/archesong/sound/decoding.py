@@ -14,7 +14,8 @@ import soxr
 
 from archesong.arrays import Floats
 from archesong.errors import BadFileError
-from archesong.sound.decoders import FileState, open_decoder
+from archesong.files import FileState
+from archesong.sound.decoders import open_decoder
 from archesong.sound.mixing import Mix
 
 AUDIO_SUFFIXES = frozenset(

@@ -11,7 +11,7 @@ import numpy as np
 
 from archesong.arrays import Floats, Integers
 from archesong.errors import BadFileError
-from archesong.sound.decoders import FileState
+from archesong.files import FileState
 
 # FFmpeg goes by content, and would follow a playlist named `.wav` to other files and hosts.
 _OPTIONS = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from archesong.datasets import load_inputs
 from archesong.errors import BadFileError
+from archesong.files import FileState
 from archesong.sound.clock import read_clock
-from archesong.sound.decoders import FileState
 from archesong.sound.decoding import audio_info
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from archesong.errors import BadFileError
+from archesong.errors import BadFileError, newer_format
 
 _PATIENCE_SECONDS = 60
 
@@ -38,7 +38,7 @@ class SqliteFormat:
             if database.execute("PRAGMA application_id").fetchone()[0] != int.from_bytes(self.mark):
                 raise BadFileError(path, f"is not an Archesong {self.noun}")
             if database.execute("PRAGMA user_version").fetchone()[0] > self.version:
-                raise BadFileError(path, "was written by a newer Archesong; upgrade to open it")
+                raise newer_format(path)
             yield database
 
 

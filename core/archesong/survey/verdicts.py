@@ -20,8 +20,8 @@ import numpy as np
 from archesong.datasets.examples import tidy
 from archesong.datasets.identity import glance
 from archesong.errors import BadFileError, SettingError
+from archesong.files import FileState
 from archesong.sound.clip import Band
-from archesong.sound.decoders import FileState
 from archesong.survey.sqlite_files import SqliteFormat
 
 CONFIRMED, REJECTED, UNSURE = ANSWERS = "confirmed", "rejected", "unsure"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from string import ascii_uppercase
 
-from archesong.sound.decoders import unreadable
+from archesong.files import unreadable
 from archesong.sound.decoding import is_clutter, is_recording
 from archesong.workspace.workspace import Workspace
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from archesong.errors import BadFileError, newer_format
-from archesong.files import atomic_write
+from archesong.files import atomic_write, unreadable
 
 
 def write_record(path: Path, kind: str, fields: Mapping[str, Any], version: int = 1) -> None:
@@ -21,7 +21,7 @@ def read_record(path: Path, kind: str, version: int = 1) -> dict[str, Any]:
         record = json.loads(path.read_bytes())
         known, newer = record["format"] == f"archesong-{kind}", record["version"] > version
     except OSError as error:
-        raise BadFileError(path, f"cannot be read ({error.strerror})") from error
+        raise unreadable(path, error) from error
     except (ValueError, KeyError, TypeError) as error:
         raise BadFileError(path, "is damaged") from error
     if not known:

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 import pandas as pd
 
 from archesong.errors import ArchesongError
+from archesong.files import FileState
 from archesong.progress import Progress, silent, stage
 from archesong.samples import SAMPLE_SURVEY
-from archesong.sound.decoders import FileState
 from archesong.survey import Scan
 from archesong.survey.database import SCAN_FILE
 from archesong.survey.retraining import with_sites, with_verdicts

@@ -13,7 +13,7 @@ from archesong.datasets.formats.annotation import (
 from archesong.datasets.formats.cells import read_lines
 from archesong.datasets.formats.table import LABEL_NAMES, Table
 from archesong.errors import BadFileError
-from archesong.sound.decoders import FileState
+from archesong.files import FileState
 
 LABEL_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".textgrid"})
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from archesong.datasets.formats.annotation import MAX_MEGABYTES, MAX_ROWS
 from archesong.errors import BadFileError
-from archesong.sound.decoders import unreadable
+from archesong.files import unreadable
 
 Line = tuple[int, list[str]]
 """A line's number, and its cells without outer spaces."""
