@@ -3,7 +3,7 @@
     python run.py [options of `archesong app`]
     python run.py COMMAND ...                   as `archesong COMMAND ...`, such as train or scan
     python run.py test [options of pytest]
-    python run.py install [EXTRA ...]           only install, with extras such as embedding or lint
+    python run.py install [EXTRA ...]           only install, with extras such as dask or lint
 
 It needs only Python 3.11 to 3.14. The install is repeated only when `pyproject.toml` has changed or
 this folder has moved.
@@ -19,7 +19,8 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-PIP = ["-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
+PIP = ["pip", "install", "-q", "--prefer-binary", "--no-compile", "--disable-pip-version-check"]
+UV = ["uv", "pip", "install", "-q", "--only-binary", ":all:"]
 NEWEST_PYTHON = (3, 14)
 """The last for which every dependency has a wheel. A later one needs a C++ compiler."""
 
@@ -30,25 +31,27 @@ def install(*extras: str) -> None:
     settings = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
     if all(record.exists() and record.read_bytes() == settings for record in records):
         return
-    print("Installing Archesong. This downloads about 300 MB, once.", file=sys.stderr, flush=True)
+    print("Installing Archesong. This takes a minute or so, once.", file=sys.stderr, flush=True)
     # A first install that failed may have left half an environment, or one of another Python.
     if not (PYTHON.exists() and records[0].exists()):
         venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
-    project = ["-e", f".[{','.join(extras)}]" if extras else "."]
     # uv is several times quicker, but knows nothing of a mirror or certificate set up for pip.
-    uv = ["-m", "uv", "pip", "install", "--quiet", "--only-binary", ":all:"]
-    if not (succeeds(*PIP, "uv") and succeeds(*uv, *project)):
-        print("Trying again with pip.", file=sys.stderr, flush=True)
-        if not succeeds(*PIP, "--prefer-binary", *project):
-            too_new = sys.version_info[:2] > NEWEST_PYTHON
-            advice = " Install Python {}.{} and start again.".format(*NEWEST_PYTHON)
-            sys.exit(f"The install failed: see the messages above.{advice if too_new else ''}")
+    installers = [UV, PIP] if succeeds(*PIP, "uv") else [PIP]
+    # BirdNET's runtime comes along, except where it has no wheel, as on Intel Macs.
+    projects = [
+        f".[{','.join(names)}]" if names else "." for names in ((*extras, "embedding"), extras)
+    ]
+    if not any(succeeds(*tool, "-e", project) for tool in installers for project in projects):
+        too_new = sys.version_info[:2] > NEWEST_PYTHON
+        advice = " Install Python {}.{} and start again.".format(*NEWEST_PYTHON)
+        sys.exit(f"The install failed: see the messages above.{advice if too_new else ''}")
+    print("Installed.", file=sys.stderr, flush=True)
     for record in records:
         record.write_bytes(settings)
 
 
 def succeeds(*arguments: str) -> bool:
-    return subprocess.call([str(PYTHON), *arguments], cwd=ROOT) == 0
+    return subprocess.call([str(PYTHON), "-m", *arguments], cwd=ROOT) == 0
 
 
 def main(arguments: list[str]) -> int:

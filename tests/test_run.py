@@ -32,7 +32,9 @@ def calls(tmp_path, monkeypatch):
 
 def test_one_install_serves_the_tests_the_app_and_the_commands(calls):
     run.main(["install", "test", "lint"])
-    assert calls[-1].startswith("uv pip install") and calls[-1].endswith("-e .[test,lint]")
+    assert calls[-1].startswith("uv pip install") and calls[-1].endswith(
+        "-e .[test,lint,embedding]"
+    )
     calls.clear()
     for arguments in (["test", "-x"], [], ["--port", "1"], ["methods"]):
         run.main(arguments)
@@ -54,7 +56,13 @@ def test_a_change_installs_again(calls, change, tmp_path, monkeypatch):
         run.ROOT.mkdir()
     (run.ROOT / "pyproject.toml").write_bytes(b"two" if change == "settings" else b"one")
     run.install()
-    assert calls[-1].endswith("-e .")
+    assert calls[-1].endswith("-e .[embedding]")
+
+
+def test_it_goes_on_without_birdnets_runtime(calls):
+    calls.failing = {".[embedding]"}
+    run.install()
+    assert calls[-1].startswith("uv") and calls[-1].endswith("-e .")
 
 
 def test_pip_takes_over_from_uv_and_a_failed_install_is_not_remembered(calls):
@@ -63,4 +71,5 @@ def test_pip_takes_over_from_uv_and_a_failed_install_is_not_remembered(calls):
         run.main([])
     calls.failing = {"--only-binary"}
     assert run.main([]) == 0
-    assert [call.split()[0] for call in calls] == ["pip", "uv", "pip"] * 2 + ["archesong"]
+    tried = " ".join(call.split()[0] for call in calls)
+    assert tried == "pip uv uv pip pip " + "pip uv uv pip archesong"
