@@ -57,7 +57,7 @@ def test_a_split_by_call_learns_the_background_and_a_grouped_one_cannot(tmp_path
     protocol = Protocol("by-call", n_folds=2, train_share=0.6)
     settings = CHEAP | {"high_hz": 7300}
     by_call = evaluate(only_backgrounds(tmp_path), "aa-imk", protocol=protocol, settings=settings)
-    assert by_call.methods["aa-imk"].metric("accuracy").value > 0.9
+    assert by_call.methods["aa-imk"].metric("accuracy").low > 0.6
     grouped = by_call.grouped.methods["aa-imk"].metric("accuracy")
     assert grouped.low <= 1 / 4 <= grouped.high < 0.6
     assert "not grouped" in words.cautions(by_call)[0]
