@@ -109,10 +109,10 @@ def card_grid(name: str, deck: Deck, choices: Sequence[Choice], labels: Sequence
 
 
 def place_in_recording(sound: Example) -> str:
-    """Such as "1:02:03 in pond.wav"."""
+    """Such as "1:02:03 in pond/May.wav": recorders give the same names at every site."""
     minutes, seconds = divmod(int(sound.start or 0), 60)
     clock = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{clock}:{seconds:02} in {sound.file.name}"
+    return f"{clock}:{seconds:02} in {shown_name(sound.file)}"
 
 
 def _drawn(number: int, card: Card, top: float) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def show_classes(counts: Mapping[str, int]) -> None:
         for name, colour in class_colours(counts).items()
     ]
     # Lines break between classes only.
-    chips = [chip.replace(" ", "\u00a0") for chip in chips]
+    chips = [chip.replace(" ", "\u00a0").replace("-", "-\u2060") for chip in chips]
     if len(chips) > _CLASSES_SHOWN:
         chips[_CLASSES_SHOWN:] = [f":gray[and {len(chips) - _CLASSES_SHOWN:,} more]"]
     st.markdown("\u2003 ".join(chips))

@@ -63,8 +63,7 @@ def choose_folder(key: str) -> Path | None:
                 icon = ":material/folder:"
                 st.button(plain(name), key=f"{key}-{place}", icon=icon, on_click=go, args=(place,))
     if path and path.is_dir():
-        below = (
-            f" and {counted(len(places), 'folder')}, whose recordings count too" if places else ""
-        )
-        st.caption(f"Here: {counted(n_recordings, 'recording')}{below}.")
+        parts = [counted(n_recordings, "recording")] if n_recordings or not places else []
+        parts += [f"every recording in {counted(len(places), 'folder')}"] if places else []
+        st.caption(f"Chosen: {' and '.join(parts)}.")
     return path

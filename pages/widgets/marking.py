@@ -194,7 +194,9 @@ def _marker(
             boxes = (message.get(side) for side in ("before", "after"))
             own.can_undo(store.edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
 
-    targets = [e.label for e in dataset.examples if e.label and not is_background(e.label)]
+    calls = [e for e in dataset.examples if e.label and not is_background(e.label)]
+    # A new box in a bullfrog's recording is a bullfrog, whatever was labelled last elsewhere.
+    calls = [call for call in calls if call.file == recording.file] or calls
     data: dict[str, Any] = {
         "file": identity,
         "duration": info.duration,
@@ -208,7 +210,7 @@ def _marker(
             for mark in marks_of(dataset, recording.file)
         ],
         "colours": class_colours(dataset.classes),
-        "label": targets[-1] if targets else "",
+        "label": calls[-1].label if calls else "",
     }
     live_component("marker", "marker", data, handle)
 

@@ -9,6 +9,7 @@ import pytest
 
 from archesong.datasets import Example, read_annotations
 from archesong.survey.stretches import overlaps_any
+from archesong.workspace.uploads import shown_name
 from tests.browser.driver import serve
 from tests.long_recordings import FROG, hours_of_silence, pond_at_night
 from tests.recordings import chirps
@@ -59,7 +60,7 @@ def press(app, keys):
 def frogs_on_the_cards(app, calls):
     """Whether each card holds the frog, by the place that its caption gives."""
     frogs = [call for call in calls if call.label == FROG]
-    files, is_frog = {call.file.name: call.file for call in calls}, overlaps_any(frogs)
+    files, is_frog = {shown_name(call.file): call.file for call in calls}, overlaps_any(frogs)
     hints = app.main.locator(".caption").evaluate_all("all => all.map(each => each.title)")
     places = (re.fullmatch(r"(\d+):(\d+) in (.+)", hint).groups() for hint in hints)
     starts = ((files[name], 60 * int(minutes) + int(seconds)) for minutes, seconds, name in places)

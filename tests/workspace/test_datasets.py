@@ -79,6 +79,11 @@ def test_a_local_folder_is_read_in_place_and_outlives_its_dataset(workspace, tmp
     assert all(file.exists() for file in files)
 
 
+def test_a_zipped_folder_is_not_named_twice(workspace):
+    entry = import_uploads(workspace, [zipped("pond.zip", "pond/frog/a.flac")], "Pond")
+    assert labels_csv(entry).splitlines()[1].startswith("pond/frog/a.flac,frog")
+
+
 def test_a_local_zip_is_unpacked_into_the_workspace(workspace, tmp_path):
     (tmp_path / "pond.zip").write_bytes(zipped("", "frog/a.flac", "toad/a.flac").content)
     entry = import_path(workspace, str(tmp_path / "pond.zip"), "Pond")

@@ -1,5 +1,6 @@
 """Bringing recordings into a workspace. An import that fails or is cancelled leaves nothing."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -97,7 +98,11 @@ def _unpack(workspace: Workspace, file: Path, parent: Path, progress: Progress) 
         return [Skipped(shown_name(file), error.cause)]
     if not unpacked.exists():
         return skipped or [Skipped(shown_name(file), "is empty")]
-    unpacked.rename(unused(parent / safe_relative_path(file.stem)))
+    # Zipping a folder puts that folder inside, which would then be named twice.
+    inner = unpacked / safe_relative_path(file.stem)
+    content = inner if list(unpacked.iterdir()) == [inner] and inner.is_dir() else unpacked
+    content.rename(unused(parent / inner.name))
+    shutil.rmtree(unpacked, ignore_errors=True)
     return skipped
 
 
