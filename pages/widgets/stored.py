@@ -52,7 +52,7 @@ def list_datasets() -> None:
     def describe(entry: Entry) -> str:
         dataset = open_dataset(entry)
         classes = counted(len(dataset.classes), "class", "classes")
-        return f"{counted(len(dataset.examples), 'example')} in {classes}"
+        return f"{counted(len(dataset.labelled.examples), 'example')} in {classes}"
 
     def download_labels(entry: Entry) -> None:
         st.download_button(

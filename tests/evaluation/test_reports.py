@@ -10,12 +10,21 @@ import numpy as np
 import pytest
 
 from archesong import __version__
+from archesong.datasets import Dataset
 from archesong.errors import BadFileError
-from archesong.evaluation import Protocol, answers_csv, evaluate, report, report_csv, report_json
+from archesong.evaluation import (
+    Protocol,
+    answers_csv,
+    evaluate,
+    report,
+    report_csv,
+    report_json,
+    words,
+)
 from archesong.evaluation.storing import load_evaluation, save_evaluation
 from archesong.plots.evaluation import confusion_figure
 from archesong.plots.report import report_html
-from tests.evaluation.sets import CHEAP, with_label
+from tests.evaluation.sets import CHEAP, recording, with_label
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 NAMES = {"high": "=1+1", "low": "</script><img src=x>", "middle": "007"}
@@ -42,7 +51,7 @@ def test_json_holds_the_figures_settings_seed_and_versions(awkward):
     assert (content["seed"], content["versions"]["archesong"]) == (0, __version__)
     assert list(content["untestable"]) == ["rare"]
     # The other call in its recording.
-    assert any(words.startswith("No fold tested 1 of") for words in content["cautions"])
+    assert any(text.startswith("No fold tested 1 of") for text in content["cautions"])
     assert method["per_class"]["rare"]["recall"] is None
     assert method["suspects"][0]["file"] == "high/0.wav"
 
@@ -102,3 +111,13 @@ def test_the_first_version_of_the_file_still_opens(tmp_path):
         for name, figures in expected[part].items():
             found = {metric: value for metric, (value, *_) in each.methods[name].metrics.items()}
             assert found == pytest.approx(figures)
+
+
+def test_no_accuracy_is_claimed_for_classes_that_were_not_tested(awkward, tmp_path):
+    assert words.headline(awkward.methods["aa-imk"]).endswith("for 3 of 4 classes")
+    random = np.random.default_rng(0)
+    examples = recording(tmp_path / "frog.wav", "frog", 1100, 2, random)
+    for name in "ab":
+        examples += recording(tmp_path / f"{name}.wav", "background", 4200, 2, random)
+    (outcome,) = evaluate(Dataset(tuple(examples)), "aa-imk", settings=CHEAP).methods.values()
+    assert "%" not in words.headline(outcome) + words.expectation(outcome)

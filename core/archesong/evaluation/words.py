@@ -10,6 +10,7 @@ from archesong.evaluation.metrics import METRICS, Interval
 from archesong.evaluation.outcomes import Outcome
 from archesong.evaluation.results import Evaluation
 from archesong.evaluation.splits import Plan
+from archesong.labels import is_background
 
 VARIED_TITLES = {
     "depth": "Layers",
@@ -56,13 +57,25 @@ def duration(seconds: float) -> str:
 
 def headline(outcome: Outcome) -> str:
     """The first answer: how often it is right."""
-    accuracy = outcome.metric("accuracy")
-    heard = "on calls from familiar recordings" if outcome.plan.leak else "on new recordings"
+    if _only_background(outcome):
+        return "Too few recordings or sites to say how often it is right"
+    accuracy, plan = outcome.metric("accuracy"), outcome.plan
+    heard = "on calls from familiar recordings" if plan.leak else "on new recordings"
+    if plan.untestable:
+        heard += f", for {len(plan.classes) - len(plan.untestable)} of {len(plan.classes)} classes"
     return f"Right {whole_percent(accuracy.value)} of the time {heard}"
+
+
+def _only_background(outcome: Outcome) -> bool:
+    """Whether no call was tested, so that never answering would be right every time."""
+    plan = outcome.plan
+    return all(is_background(plan.classes[target]) for target in set(plan.targets[plan.tested]))
 
 
 def expectation(outcome: Outcome) -> str:
     """What the headline is worth: its range, and what guessing would score."""
+    if _only_background(outcome):
+        return "Only background could be tested. Add calls from another recording or site."
     accuracy, counts = outcome.metric("accuracy"), outcome.confusion.sum(axis=1)
     guessing = counts.max() / counts.sum()
     more = "calls from the same recordings" if outcome.plan.leak else "recordings like these"
@@ -86,7 +99,8 @@ def expectation(outcome: Outcome) -> str:
 def weak_spots(outcome: Outcome) -> str:
     """Which classes need more examples, if any."""
     if not (mistakes := outcome.confusions()):
-        return "It made no mistake."
+        only_background = _only_background(outcome)
+        return "None of the background was mistaken." if only_background else "It made no mistake."
     label, answer, count = mistakes[0]
     total = outcome.confusion[outcome.plan.classes.index(label)].sum()
     words = f"Its commonest mistake: “{label}” taken for “{answer}”, {count:,} of {total:,} times."
@@ -126,7 +140,8 @@ def conclusion(evaluation: Evaluation, metric: str = "accuracy") -> str:
     if len(evaluation.methods) > 1:
         return _ranking(evaluation, metric)
     ((name, outcome),) = evaluation.methods.items()
-    words = f"{outcome.candidate.title}: {headline(outcome).replace('Right', 'right')}"
+    answer = headline(outcome)
+    words = f"{outcome.candidate.title}: {answer[0].lower()}{answer[1:]}"
     return f"{words}{_with_groups_whole(evaluation, name, 'accuracy')}."
 
 

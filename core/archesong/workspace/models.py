@@ -52,12 +52,16 @@ def train_model(
     dataset = open_dataset(dataset_entry)
     started = time.monotonic()
     model = train(dataset, **options, progress=stage(progress, 0, 0.98))
+    used = {example.file for example in dataset.labelled.examples}
     facts = {
         "dataset": dataset_entry.name,
         "dataset_key": dataset_entry.key,
         "options": options,
         "seconds": round(time.monotonic() - started, 1),
-        "unlabelled": len(dataset.examples) - len(dataset.labelled.examples),
+        # A recording that is there to be marked has not been left out once it has a mark.
+        "unlabelled": sum(
+            not e.label and (e.marked or e.file not in used) for e in dataset.examples
+        ),
         "skipped": [[shown_name(item.file), item.cause] for item in model.skipped],
     }
     progress(0.98, "Saving the model")
