@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from archesong.errors import ArchesongError
+from archesong.errors import ArchesongError, BadFileError
 from archesong.preloading import turn_to_import
 from archesong.workspace import Entry, Shelf
 from archesong.workspace.jobs import thread_limit
@@ -60,6 +60,8 @@ def guarded() -> Iterator[None]:
 
 
 def show_error(error: object) -> None:
+    if isinstance(error, BadFileError) and current_workspace().is_visitor:
+        error = BadFileError(Path(error.file).name, error.cause)
     st.error(plain(error), icon=":material/error:")
 
 

@@ -7,7 +7,7 @@ from archesong.survey import Scan
 from archesong.survey.durations import spoken
 from archesong.survey.exports import detections_csv, files_csv
 from archesong.workspace import Entry
-from archesong.workspace.scans import open_scan, scan_job, start_scan
+from archesong.workspace.scans import for_download, open_scan, scan_job, start_scan
 from pages.widgets.frame import guarded, show_error
 from pages.widgets.jobs import show_job
 from pages.widgets.scans import current_scan
@@ -49,7 +49,7 @@ def show_current_scan() -> None:
 
 
 def _show_findings(entry: Entry, scan: Scan, files: pd.DataFrame) -> None:
-    events = scan.events()
+    workspace, events = current_workspace(), scan.events()
     detections = events[scan.reaches(events)]
     done, failed = (files[files["outcome"] == outcome] for outcome in ("done", "failed"))
     with st.container(horizontal=True):
@@ -89,8 +89,8 @@ def _show_findings(entry: Entry, scan: Scan, files: pd.DataFrame) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         for what, content in (
-            ("detections", lambda: detections_csv(detections)),
-            ("list of files", lambda: files_csv(files)),
+            ("detections", lambda: detections_csv(for_download(workspace, detections, files))),
+            ("list of files", lambda: files_csv(for_download(workspace, files, files))),
         ):
             name, icon = f"{entry.name} {what}.csv", ":material/download:"
             label = f"Download {what}"

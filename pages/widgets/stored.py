@@ -57,7 +57,7 @@ def list_datasets() -> None:
     def download_labels(entry: Entry) -> None:
         st.download_button(
             "Labels",
-            partial(labels_csv, entry),
+            partial(labels_csv, current_workspace(), entry),
             f"{entry.name}.csv",
             "text/csv",
             help="The list of examples, as CSV.",

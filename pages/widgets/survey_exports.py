@@ -10,6 +10,8 @@ from archesong.survey.exports import detections_csv, export_zip, files_csv
 from archesong.survey.nights import nights_csv
 from archesong.survey.verdicts import CONFIRMED, REJECTED
 from archesong.workspace.reviews import Survey
+from archesong.workspace.scans import for_download
+from pages.widgets.session import current_workspace
 from pages.widgets.text import counted
 
 _ALL, _NOT_REJECTED, _CONFIRMED = "All detections", "All but the rejected", "Confirmed only"
@@ -48,18 +50,32 @@ def export_buttons(survey: Survey, checked: pd.DataFrame, label: str) -> None:
             st.download_button(title, content, name, help=help, icon=icon, on_click="ignore")
 
         files = survey.files
+        named = partial(for_download, current_workspace(), files=files)
+
+        def zipped(kind: str) -> bytes:
+            # Clips are read from the paths, and hold none.
+            tables = (table, files) if kind == "clips" else (named(table), named(files))
+            return export_zip(kind, *tables)
+
         labels = [label] if one_class else sorted({*survey.scan.classes, *checked["label"]})
         with st.container(horizontal=True, gap="xsmall"):
-            button("CSV", "detections.csv", lambda: detections_csv(table), "A row a detection.")
+            button(
+                "CSV", "detections.csv", lambda: detections_csv(named(table)), "A row a detection."
+            )
             for kind, (title, help) in _ZIPS.items():
-                button(title, f"{kind}.zip", partial(export_zip, kind, table, files), help)
+                button(title, f"{kind}.zip", partial(zipped, kind), help)
             button(
                 "Site by night",
                 "site by night.csv",
                 lambda: nights_csv(files, checked, labels),
                 "A row a class, site and night, with confirmed and unchecked minutes apart.",
             )
-            button("Recordings", "recordings.csv", lambda: files_csv(files), "With each outcome.")
+            button(
+                "Recordings",
+                "recordings.csv",
+                lambda: files_csv(named(files)),
+                "With each outcome.",
+            )
 
 
 def _chosen(checked: pd.DataFrame, which: str) -> pd.DataFrame:

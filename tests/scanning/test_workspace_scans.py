@@ -4,7 +4,7 @@ from archesong import ArchesongError
 from archesong.workspace import Classroom, Workspace
 from archesong.workspace.browsing import look_inside, starting_places
 from archesong.workspace.models import store_model
-from archesong.workspace.scans import create_scan, open_scan, run_scan, start_scan
+from archesong.workspace.scans import create_scan, for_download, open_scan, run_scan, start_scan
 from archesong.workspace.uploads import Upload
 
 
@@ -36,6 +36,8 @@ def test_a_visitor_scans_uploads_and_nothing_of_the_server(model, survey):
     assert open_scan(entry).files()[["name", "site"]].to_numpy().tolist() == [
         ["mine.wav", "uploads"]
     ]
+    events, files = open_scan(entry).events(), open_scan(entry).files()
+    assert set(for_download(workspace, events, files)["file"]) == {"mine.wav"}
     for browse in (lambda: starting_places(workspace), lambda: look_inside(workspace, survey)):
         with pytest.raises(ArchesongError, match="closed to visitors"):
             browse()

@@ -6,6 +6,7 @@ from archesong.threads import thread_count
 from archesong.workspace import Classroom, classroom, is_loopback
 from archesong.workspace.datasets import (
     change_dataset,
+    labels_csv,
     open_dataset,
     store_dataset,
 )
@@ -65,6 +66,8 @@ def test_the_published_dataset_is_read_only_but_can_be_copied():
         change_dataset(visitor, published, lambda dataset: dataset.subset([0]))
     copy = store_dataset(visitor, open_dataset(published), "Mine")
     assert open_dataset(copy).examples == open_dataset(published).examples
+    first = open_dataset(copy).examples[0].file.relative_to(SAMPLE_CALLS).as_posix()
+    assert labels_csv(visitor, copy).splitlines()[1].startswith(f"{first},")
     visitor.datasets.delete(copy)
     assert RECORDING.exists()
 

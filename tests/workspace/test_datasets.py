@@ -81,7 +81,7 @@ def test_a_local_folder_is_read_in_place_and_outlives_its_dataset(workspace, tmp
 
 def test_a_zipped_folder_is_not_named_twice(workspace):
     entry = import_uploads(workspace, [zipped("pond.zip", "pond/frog/a.flac")], "Pond")
-    assert labels_csv(entry).splitlines()[1].startswith("pond/frog/a.flac,frog")
+    assert labels_csv(workspace, entry).splitlines()[1].startswith("pond/frog/a.flac,frog")
 
 
 def test_a_local_zip_is_unpacked_into_the_workspace(workspace, tmp_path):
@@ -164,7 +164,7 @@ def test_a_full_disk_keeps_the_dataset_as_it_was(workspace, monkeypatch):
 
 def test_downloaded_labels_import_again(workspace):
     entry = import_uploads(workspace, recordings("pond/a.flac"), "Pond", label="=1+1")
-    table = Upload("labels.csv", labels_csv(entry).encode())
+    table = Upload("labels.csv", labels_csv(workspace, entry).encode())
     assert b"'=1+1" in table.content
     again = import_uploads(workspace, [*recordings("pond/a.flac"), table], "Again")
     assert labels(again) == labels(entry)

@@ -127,7 +127,7 @@ def _clips(file: Any, rows: pd.DataFrame) -> Files:
                 name = f"{_safe(row.label[:_LONGEST_NAME])}/{source}_{row.start:.2f}s.wav"
                 yield name, wav.getvalue()
     except BadFileError as error:
-        yield f"not exported/{source}.txt", f"{error}\n".encode()
+        yield f"not exported/{source}.txt", f"{file.name}: {error.cause}\n".encode()
 
 
 KINDS: dict[str, Callable[[Any, pd.DataFrame], Files]] = {

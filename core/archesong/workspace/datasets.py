@@ -53,12 +53,15 @@ def replace_examples(workspace: Workspace, entry: Entry, edits: Mapping[Example,
     change_dataset(workspace, entry, edited)
 
 
-def labels_csv(entry: Entry) -> str:
-    """The examples as a table that imports again beside the recordings as they were uploaded."""
+def labels_csv(workspace: Workspace, entry: Entry) -> str:
+    """The examples as a table that imports again beside the recordings as they were uploaded.
+
+    A visitor's names no folder of the server.
+    """
     dataset = open_dataset(entry)
 
     def as_uploaded(example: Example) -> Example:
-        if not example.file.is_relative_to(entry.folder):
+        if not (workspace.is_visitor or example.file.is_relative_to(entry.folder)):
             return example
         group = example.group if example.has_own_group else ""
         return replace(example, file=entry.folder / shown_name(example.file), group=group)

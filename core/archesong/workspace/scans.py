@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from archesong.errors import ArchesongError
 from archesong.model import load_model
 from archesong.progress import Progress, silent
@@ -62,6 +64,13 @@ def run_scan(workspace: Workspace, entry: Entry, progress: Progress = silent) ->
     inputs = [entry.folder / name for name in entry.facts["inputs"]]
     scan(load_model(entry.folder / MODEL_FILE), inputs, entry.folder, progress=progress)
     return entry
+
+
+def for_download(workspace: Workspace, table: pd.DataFrame, files: pd.DataFrame) -> pd.DataFrame:
+    """A table of a scan. A visitor's names each recording as `files` shows it, not by its path."""
+    if not workspace.is_visitor:
+        return table
+    return table.assign(file=table["file"].map(files.set_index("file")["name"]))
 
 
 def scan_job(workspace: Workspace, entry: Entry) -> Job[Entry] | None:
