@@ -11,10 +11,13 @@ import pytest
 
 from archesong import load_model, train
 from archesong.cli import main
+from archesong.datasets import load_dataset
 from archesong.errors import ArchesongError, BadFileError, SettingError
 from archesong.evaluation.candidates import as_candidates
+from archesong.model import SoundStore
 from archesong.samples import SAMPLE_CLIPS
 from archesong.sound.birdnet import WINDOW, open_network
+from archesong.sound.front_ends import ModulationFrontEnd
 from archesong.workspace import Classroom, Workspace
 from archesong.workspace.networks import keep_network, kept_network
 from archesong.workspace.uploads import Upload
@@ -111,3 +114,18 @@ def test_a_workspace_keeps_a_network_only_if_it_runs(network, tmp_path):
     assert [file.read_bytes() for file in tmp_path.glob("*/*")] == [upload.content]
     with pytest.raises(ArchesongError, match="classroom"):
         keep_network(Classroom().workspace("visitor"), upload)
+
+
+def test_the_network_hears_a_clip_once_for_all_bands(network, tmp_path):
+    examples, store = load_dataset(pond(tmp_path, 1)).examples, SoundStore()
+    clip = examples[0].read(ModulationFrontEnd.margin)
+    narrow, wide = (
+        ModulationFrontEnd(high_hz=top, embedding=str(network)).fit([clip], ["frog"])
+        for top in (4000, 8000)
+    )
+    (first,), (second,) = (store.describe(each, examples[:1]) for each in (narrow, wide))
+    assert second.views["embedding"] is first.views["embedding"]
+    direct = wide.transform(clip)
+    assert list(second.views) == list(direct)
+    for name, view in direct.items():
+        np.testing.assert_array_equal(second.views[name].vectors, view.vectors)

@@ -4,11 +4,12 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from archesong.arrays import Integers
-from archesong.datasets import Dataset, Example, Skipped
+from archesong.datasets import Dataset, Skipped
 from archesong.errors import ArchesongError, BadFileError, Cancelled
 from archesong.evaluation.candidates import Candidate
 from archesong.evaluation.outcomes import Run
@@ -17,9 +18,8 @@ from archesong.evaluation.splits import Plan
 from archesong.labels import UNKNOWN
 from archesong.model import SoundStore, method_named, train
 from archesong.model.sounds import Description
-from archesong.progress import Progress, silent, stage
+from archesong.progress import Progress, stage
 from archesong.sharing import SharedStages, sharing
-from archesong.sound.front_ends import FrontEnd
 
 _AUDIO_BYTES = 1_000_000_000
 _SPARE_VECTOR_BYTES = 1_000_000_000
@@ -144,11 +144,9 @@ class _TimedStore(SoundStore):
             self.forget_vectors()
             self._seconds.clear()
 
-    def describe(
-        self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress = silent
-    ) -> list[Description | BadFileError]:
+    def _once(self, *arguments: Any, **keywords: Any) -> list[Description | BadFileError]:
         started = time.perf_counter()
-        described = super().describe(front_end, examples, progress)
+        described = super()._once(*arguments, **keywords)
         seconds = time.perf_counter() - started
         self.stages.saved_seconds += sum(self._seconds.get(id(each), 0) for each in described)
         new = {id(each) for each in described} - self._seconds.keys()

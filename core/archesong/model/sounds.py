@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import joblib
@@ -10,7 +12,7 @@ from archesong.datasets import Example, map_clips
 from archesong.errors import BadFileError
 from archesong.progress import Progress, silent, stage
 from archesong.sound.clip import Clip
-from archesong.sound.front_ends import FrontEnd, Views
+from archesong.sound.front_ends import EmbeddingFrontEnd, FrontEnd, ModulationFrontEnd, Views
 from archesong.threads import map_threads
 
 Result = TypeVar("Result")
@@ -77,11 +79,41 @@ class SoundStore:
         self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress = silent
     ) -> list[Description | BadFileError]:
         """Each example through a fitted front end; two that fitted alike share their results."""
+        if isinstance(front_end, ModulationFrontEnd) and front_end.embedding:
+            return self._with_network(front_end, examples, progress)
         state = [getattr(front_end, name) for name in front_end.stored]
         key = joblib.hash((type(front_end).__name__, front_end.get_params(), state))
+        return self._once(key, partial(describe, front_end), examples, front_end.margin, progress)
+
+    def _with_network(
+        self, front_end: ModulationFrontEnd, examples: Sequence[Example], progress: Progress
+    ) -> list[Description | BadFileError]:
+        """The network is slow and ignores the band, so folds that fit other bands share it."""
+
+        def embed(clip: Clip) -> Description:
+            views = EmbeddingFrontEnd.transform(front_end, clip)
+            return Description(views, clip.start, clip.end, True)
+
+        def joined(own: Any, embedded: Any) -> Description | BadFileError:
+            errors = [each for each in (own, embedded) if isinstance(each, BadFileError)]
+            return errors[0] if errors else own._replace(views=own.views | embedded.views)
+
+        plain = copy(front_end).set_params(embedding=None)
+        described = self.describe(plain, examples, stage(progress, 0, 0.1))
+        key, rest = str(front_end.network_sha256_), stage(progress, 0.1, 1)
+        return list(map(joined, described, self._once(key, embed, examples, plain.margin, rest)))
+
+    def _once(
+        self,
+        key: str,
+        function: Callable[[Clip], Description],
+        examples: Sequence[Example],
+        margin: float,
+        progress: Progress,
+    ) -> list[Description | BadFileError]:
         known = self._descriptions.setdefault(key, {})
         new = [example for example in dict.fromkeys(examples) if example not in known]
-        found = self.map(lambda clip: describe(front_end, clip), new, front_end.margin, progress)
+        found = self.map(function, new, margin, progress)
         known.update(zip(new, found, strict=True))
         return [known[example] for example in examples]
 
