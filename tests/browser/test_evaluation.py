@@ -59,7 +59,9 @@ def test_an_uploaded_set_is_checked_corrected_compared_and_reported(visit, pond,
         app.click("Relabel as wavy whistler").see("1 label changed")
         app.screenshot("check-relabelled", height=1300)
         (stored,) = server.workspace.glob("datasets/*/dataset.json")
-        labels = {row["file"]: row["label"] for row in json.loads(stored.read_text())["examples"]}
+        labels = {
+            row["file"]: row["label"] for row in json.loads(stored.read_text("utf-8"))["examples"]
+        }
         assert [labels[file] for file in labels if "misfiled" in file] == ["wavy whistler"]
 
         saved = shutil.copy(app.click("Report").download("Web page"), tmp_path / "report.html")
@@ -77,7 +79,7 @@ def test_an_uploaded_set_is_checked_corrected_compared_and_reported(visit, pond,
         app.settle().main.get_by_text("Split and settings").click()
         app.fill("Settings", "max_frames=30").click("Run").see("tried on the validation rows")
         app.screenshot("compare-search", height=1300)
-        figures = json.loads(app.click("Report").download("Figures (JSON)").read_text())
+        figures = json.loads(app.click("Report").download("Figures (JSON)").read_text("utf-8"))
         assert figures["search"]["chosen"]["settings"]["max_frames"] == 30
         app.page.keyboard.press("Escape")
         app.click("Train the final model").see("DAA-IMK, simplex for pond is ready")

@@ -73,7 +73,7 @@ def test_upload_train_identify_download_and_restart(visit, pond, tmp_path):
         app.go("Identify a clip").upload("A recording of", clip)
         expect(answer(app)).to_have_text("fast triller")
         app.screenshot("identify")
-        whole, *calls = csv.DictReader(app.download("Download CSV").read_text().splitlines())
+        whole, *calls = csv.DictReader(app.download("Download CSV").read_text("utf-8").splitlines())
         assert (whole["file"], whole["label"]) == (clip.name, "fast triller")
         assert sum(float(whole[f"score:{name}"]) for name in CLASSES) == pytest.approx(1)
         assert calls

@@ -54,7 +54,7 @@ def test_controls_reset_downloads_and_next(app):
     changed(app, lambda: app.choose("Set of points", "Ring"))
     assert settings(app) == {"atoms": "5", "seed": "3", "set": "ring"}
 
-    rows = list(csv.DictReader(app.download("Atoms as CSV").read_text().splitlines()))
+    rows = list(csv.DictReader(app.download("Atoms as CSV").read_text("utf-8").splitlines()))
     radii = [abs(complex(float(row["x"]), float(row["y"]))) for row in rows]
     assert radii == pytest.approx([0.92] * 5, abs=0.1)
     figure = ElementTree.parse(app.download("Save figure"))
@@ -108,7 +108,7 @@ def test_an_uploaded_table_with_text_and_gaps(app, tmp_path):
     app.page.keyboard.press("Escape")
     app.see(name)
     changed(app, lambda: app.click("Drag its points"))
-    atoms = list(csv.DictReader(app.download("Atoms as CSV").read_text().splitlines()))
+    atoms = list(csv.DictReader(app.download("Atoms as CSV").read_text("utf-8").splitlines()))
     assert all(10.49 < float(atom[name]) < 16.51 for atom in atoms) and len(atoms) == 3
 
 

@@ -128,7 +128,7 @@ def test_a_wrong_option_is_named(run, calls, tmp_path, options, message):
 def test_only_a_model_is_overwritten_and_a_seed_gives_the_same_file(run, calls, tmp_path):
     (table := tmp_path / "labels.csv").write_text("a summer's work")
     assert run("train", calls, "-o", table).status == 2
-    assert table.read_text() == "a summer's work"
+    assert table.read_text("utf-8") == "a summer's work"
     contents = []
     for seed in (1, 2, 1):
         assert run("train", calls, "-o", tmp_path / "m", *QUICK, "--seed", seed).status == 0

@@ -106,7 +106,7 @@ def test_a_saved_evaluation_opens_alike_and_moves_with_its_recordings(pitches, t
 
 def test_the_first_version_of_the_file_still_opens(tmp_path):
     evaluation = load_evaluation(FIXTURES / "evaluation-1.npz", tmp_path)
-    expected = json.loads((FIXTURES / "evaluation-1.json").read_text())
+    expected = json.loads((FIXTURES / "evaluation-1.json").read_text("utf-8"))
     for part, each in (("by call", evaluation), ("grouped", evaluation.grouped)):
         for name, figures in expected[part].items():
             found = {metric: value for metric, (value, *_) in each.methods[name].metrics.items()}

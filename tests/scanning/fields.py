@@ -39,4 +39,7 @@ def assert_found(table, truth, slack=0.25):
 
 
 def tables(folder):
-    return [(folder / f"{name}.csv").read_text() for name in ("detections", "candidates", "files")]
+    return [
+        (folder / f"{name}.csv").read_text("utf-8")
+        for name in ("detections", "candidates", "files")
+    ]

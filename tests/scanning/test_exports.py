@@ -79,7 +79,7 @@ def test_the_command(model_file, tmp_path, capsys):
     write_field(folder / "pond/X_20260501_220000.wav", 8, [(FROG, 1), (WHISTLER, 5)])
     out, options = folder / "results", ["--zone", "UTC-5", "--export", "clips", "--jobs", 1]
     assert run(model_file, folder, "-o", out, *options) == 0
-    header, frog, _ = (out / "detections.csv").read_text().splitlines()
+    header, frog, _ = (out / "detections.csv").read_text("utf-8").splitlines()
     assert header == "file,start,end,label,confidence,site,clock,low_hz,high_hz"
     assert FROG in frog and ",2026-05-01T22:00:0" in frog and "-05:00," in frog
     assert len(list(out.glob("clips/*/*.wav"))) == 2

@@ -45,7 +45,7 @@ def test_a_table_of_the_users_own_is_not_overwritten(model, survey, tmp_path):
     (own := tmp_path / "files.csv").write_text(text := f"file\n{min(survey.glob('wood/*'))}\n")
     with pytest.raises(BadFileError, match="would be overwritten"):
         scan(model, own, tmp_path)
-    assert (list(tmp_path.iterdir()), own.read_text()) == ([own], text)
+    assert (list(tmp_path.iterdir()), own.read_text("utf-8")) == ([own], text)
 
 
 def test_clock_times_wait_for_a_zone(stored):

@@ -23,7 +23,9 @@ def put(shelf, name, content="content"):
 
 
 def contents(shelf):
-    return {e.name: (e.folder / "thing.txt").read_text() for e in Shelf(shelf.folder).entries()}
+    return {
+        e.name: (e.folder / "thing.txt").read_text("utf-8") for e in Shelf(shelf.folder).entries()
+    }
 
 
 def test_a_name_in_use_is_numbered_and_replaces_nothing(shelf):
