@@ -19,7 +19,7 @@ import soundfile
 from archesong.datasets import Annotation
 from archesong.datasets.formats import audacity, raven
 from archesong.errors import ArchesongError, BadFileError, SettingError
-from archesong.files import atomic_write
+from archesong.files import atomic_write, write_errors_reported
 from archesong.progress import Progress, silent
 from archesong.sound.decoding import Recording
 from archesong.spreadsheets import csv_text
@@ -64,8 +64,10 @@ def export_beside(scan: Scan, kind: str, progress: Progress = silent) -> Path:
     with TemporaryDirectory(prefix=".export-", dir=scan.folder) as hidden:
         (draft := Path(hidden, "draft")).mkdir()
         for name, content in _exported(kind, scan.detections(), scan.files(), progress):
-            with atomic_write(draft / name) as file:
-                file.write(content)
+            # The rename makes the whole appear at once. Syncing each clip would take far longer.
+            with write_errors_reported(file := draft / name):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
         taken = {path.name.casefold() for path in scan.folder.iterdir()}
         return draft.rename(scan.folder / _free_name(kind, taken))
 
