@@ -5,7 +5,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from archesong import train
+from archesong import scan, train
 from archesong.threads import thread_count
 from benchmarks.features.cold_server import print_cold_server
 from benchmarks.features.inputs import SIZES, Inputs, write_inputs
@@ -16,7 +16,10 @@ ROUTES = {"api": "API", "command": "Command", "app": "App"}
 
 def compile_kernels(inputs: Inputs) -> None:
     for method in ("auto", "aa-imk", "daa-imk-simplex", "min-hash"):
-        train(inputs.examples, method, settings={"n_atoms": 4}).identify(inputs.clip)
+        model = train(inputs.examples, method, settings={"n_atoms": 4})
+        model.identify(inputs.clip)
+        with TemporaryDirectory() as results:
+            scan(model, inputs.survey, results)
 
 
 def print_table(by_route: dict[str, dict[str, Cost]]) -> None:

@@ -121,8 +121,9 @@ def _compare(tab: Tab, measure: Meter) -> None:
     with measure("Open Compare methods"):
         tab.open("compare")
     _labelled(tab.app.multiselect, "Methods").set_value(["aa-imk", "min-hash"])
-    _labelled(tab.app.number_input, "Folds").set_value(2)
-    with measure("Compare two methods on two folds"):
+    _labelled(tab.app.number_input, "Folds").set_value(1)
+    _labelled(tab.app.number_input, "Training share").set_value(0.5)
+    with measure("Compare two methods on one split"):
         tab.click("Run")
 
 

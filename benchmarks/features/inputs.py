@@ -36,9 +36,9 @@ class Size(NamedTuple):
         )
 
 
-# The usual input is taken to be 64 examples, a clip of 6 s, half an hour to scan, 30 verdicts and
+# The usual input is taken to be 64 examples, a clip of 6 s, 20 minutes to scan, 30 verdicts and
 # 300 points. The teaching pages take 2,000 points at most.
-SIZES = {"small": Size(4, 5, 3, 3, 10, 100), "large": Size(16, 40, 60, 300, 300, 2_000)}
+SIZES = {"small": Size(4, 5, 3, 3, 10, 100), "large": Size(16, 40, 60, 200, 300, 2_000)}
 
 
 @dataclass(frozen=True)
