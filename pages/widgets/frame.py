@@ -114,13 +114,19 @@ def chooser(label: str, shelf: Shelf) -> None:
     """A select box for the current entry of a shelf."""
     entries = {entry.key: entry for entry in shelf.entries()}
     chosen = current(shelf.kind)
-    # The browser keeps a selection by its text, so a new name needs a new widget.
-    key = f"choose-{label}-{hash(tuple(entries.values()))}"
+    # The browser keeps a selection by its text, so a new name needs a new widget. So does a new
+    # choice: with quick key presses the browser repeats the old one, which must not come back.
+    key = f"choose-{label}-{hash((chosen, *entries.values()))}"
     st.session_state[key] = chosen and chosen.key
+
+    def change() -> None:
+        if (picked := entries[st.session_state[key]]) != chosen:
+            use(picked)
+
     st.selectbox(
         label,
         list(entries),
         format_func=lambda entry_key: entries[entry_key].name,
         key=key,
-        on_change=lambda: use(entries[st.session_state[key]]),
+        on_change=change,
     )

@@ -39,6 +39,8 @@ class Channel:
     undos: list[Callable[[], object]] = field(default_factory=list)
     made: Entry | None = None
     """What a handler has stored, and is to become current."""
+    copies: dict[Entry, Entry] = field(default_factory=dict)
+    """Where the edits of each read-only entry go."""
     # A run that a newer one has replaced may still be at work.
     _turn: threading.Lock = field(default_factory=threading.Lock)
 

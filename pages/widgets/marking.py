@@ -87,7 +87,11 @@ class MarkStore:
 
     def _writable(self) -> Entry:
         if self.entry.read_only:
-            self.entry = self.channel.made = writable(self.workspace, self.entry)
+            # A run that began before the first edit has its own store, and must not copy again.
+            copies = self.channel.copies
+            if copies.get(self.entry) not in self.workspace.datasets.entries():
+                copies[self.entry] = writable(self.workspace, self.entry)
+            self.entry = self.channel.made = copies[self.entry]
         return self.entry
 
     def _undo(self, done: Edit) -> Callable[[], object]:
