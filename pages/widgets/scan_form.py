@@ -82,7 +82,7 @@ def _form(key: str, model: Entry) -> None:
             "Trying a sample",
         )
     if show_job(job := workspace.jobs.get(trial_name)) and job and job.result:
-        _show_trial(job.result)
+        _show_trial(job.result, class_colours(open_model(model).classes))
 
     if starting:
         uploads = [Upload(file.name, file.getvalue()) for file in files]
@@ -122,7 +122,7 @@ def _zones() -> tuple[str, str | None]:
     return zone, None if recorder_zone == _SAME_ZONE else recorder_zone
 
 
-def _show_trial(trial: Trial) -> None:
+def _show_trial(trial: Trial, colours: dict[str, str]) -> None:
     found = [each for each in trial.events if each[1].confidence >= DEFAULT_THRESHOLD]
     bad = {file: header.cause for file, header in trial.headers.items() if header.cause}
     with st.container(horizontal=True, key="trial"):
@@ -144,7 +144,6 @@ def _show_trial(trial: Trial) -> None:
     best = list({event.label: (file, event) for file, event in reversed(found)}.values())
     best.sort(key=found.index)
     shown = list(dict.fromkeys([*best, *found]))[:_SHOWN_EVENTS]
-    colours = class_colours(event.label for _, event in found)
     for number, (column, each) in enumerate(zip(st.columns(_SHOWN_EVENTS), shown, strict=False)):
         with column:
             _show_event(*each, colours[each[1].label], f"trial-{number}")
