@@ -23,7 +23,7 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         app.main.get_by_text("A folder on this computer").click()
         app.fill("Folder", str(tmp_path / "nowhere")).see("There is no folder or file")
         app.fill("Folder", str(season.parent)).click("Season *2026*").see(
-            "1 recording and 2 folders"
+            "1 recording and every recording in 2 folders"
         )
         app.click("Try a sample").see("Time needed").see("dead battery.wav”: is empty")
         app.screenshot("scan-trial", 1000)
