@@ -27,6 +27,21 @@ with page(
             st.page_link(PAGES[name].script, label=f"**{label}**", icon=PAGES[name].icon)
             st.caption(text)
 
+    st.markdown("**How good is it on real recordings?**")
+    # From docs/benchmarks.md; a test keeps the two in step.
+    figures = {
+        "Archesong": "70%",
+        "BirdNET's embedding, with logistic regression": "82%",
+        "Archesong with BirdNET's embedding": "87%",
+    }
+    for column, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(name, figure)
+    st.caption(
+        "The share of new recordings named rightly, among 20 bird species learnt from about five "
+        "recordings each. BirdNET was pretrained on these species. The sample above is synthetic, "
+        "so its scores say nothing about real animals."
+    )
+
     # Drawn last, so that the rest is on screen while the numerical libraries load.
     with result:
         with st.spinner("Opening a sample recording"):

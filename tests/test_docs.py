@@ -72,3 +72,11 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert not broken
+
+
+@pytest.mark.parametrize("page", ["app.py", "README.md"])
+def test_the_headline_accuracy_is_the_measured_one(page):
+    table = (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")
+    for row in ("`auto`", "`auto --embedding`", "BirdNET and logistic regression"):
+        on_birds = float(re.search(rf"^\| {row} \| ([\d.]+) ", table, re.MULTILINE)[1])
+        assert f"{on_birds:.0f}%" in (ROOT / page).read_text(encoding="utf-8")
