@@ -12,11 +12,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import soundfile
 
 from archesong import scan, train
 from archesong.datasets import Dataset, Example
 from archesong.model import Model, SoundStore
+from archesong.sound.decoding import read_audio
 from archesong.survey import Scan
 from archesong.survey.events import DEFAULT_THRESHOLD
 from archesong.survey.queues import across_confidence
@@ -118,62 +121,86 @@ def verdicts_on(events: pd.DataFrame, target: str, heard: Sequence[Example]) -> 
     return verdicts
 
 
+def cut_in_two(examples: Sequence[Example], folder: Path) -> tuple[list[Example], list[Example]]:
+    """The first and the second half of each recording, as files."""
+    sides: tuple[list[Example], list[Example]] = [], []
+    for number, example in enumerate(examples):
+        samples, rate = read_audio(example.file)
+        for side, half in enumerate(np.array_split(samples, 2)):
+            file = folder / f"frog {number} half {side}.wav"
+            soundfile.write(file, half, rate, "FLOAT")
+            sides[side].append(replace(example, file=file))
+    return sides
+
+
 def count_frog(
-    scans: Scans, split: int, target: str, store: SoundStore
-) -> tuple[Counter[str], Counter[str]]:
-    """Before and after a review. Each half of the audio is scored after a review of the other."""
+    scans: Scans,
+    split: int,
+    target: str,
+    halved: tuple[list[Example], list[Example]],
+    store: SoundStore,
+) -> list[Counter[str]]:
+    """Before a review, after one at the same sites, and after one at other sites.
+
+    Each half of the audio is scored after a review of the other, so none is both heard and scored.
+    """
     training = (
         example if example.label == target else replace(example, label="background")
         for example in rows("frogs16", split, "train")
     )
-    dataset, frogs = Dataset(tuple(training)), rows("frogs16", split, "test")
+    dataset, frogs = Dataset(tuple(training)), halved[0] + halved[1]
     birds = rows("activity", 2 - split % 2, "test", "bird")[: 2 * BIRD_CLIPS]
     model = train(dataset, store=store)
     first = scans(model, [example.file for example in frogs + birds])
-    before, after = tally(first, target, frogs, birds), Counter[str]()
-    sides = list(zip(halves(frogs), halves(birds), strict=True))
-    for (heard_frogs, heard_birds), (own_frogs, own_birds) in (sides, sides[::-1]):
-        verdicts = verdicts_on(first.events(), target, heard_frogs + heard_birds)
-        retrained = retrain(dataset, verdicts, store=store)
-        second = scans(retrained, [example.file for example in own_frogs + own_birds])
-        after += tally(second, target, own_frogs, own_birds) + Counter(verdicts=len(verdicts))
+    before = tally(first, target, frogs, birds)
+    counts = [before]
+    for frog_sides in (halved, halves(frogs)):
+        after, sides = Counter[str](), list(zip(frog_sides, halves(birds), strict=True))
+        for (heard_frogs, heard_birds), (own_frogs, own_birds) in (sides, sides[::-1]):
+            verdicts = verdicts_on(first.events(), target, heard_frogs + heard_birds)
+            retrained = retrain(dataset, verdicts, store=store)
+            second = scans(retrained, [example.file for example in own_frogs + own_birds])
+            after += tally(second, target, own_frogs, own_birds) + Counter(verdicts=len(verdicts))
+        counts.append(after)
 
-    if own := [example for example in frogs if example.label == target]:
+    if own := rows("frogs16", split, "test", target):
         crowd = write_wav(scans.folder / "chorus.wav", chorus(own, CHORUS_SECONDS, CHORUS_VOICES))
         found = scans(model, [crowd]).detections()
         covered = (found["end"] - found["start"]).sum() > CHORUS_SECONDS / 2
         before.update(choruses=1, heard=len(found) > 0, covered=bool(covered))
-        *answers, on_crowd = (answer.label == target for answer in model.classify([*own, crowd]))
-        before.update({"named": sum(answers), "named choruses": on_crowd})
-    return before, after
+    return counts
 
 
 def report_frogs(scans: Scans, splits: Sequence[int]) -> None:
-    def row(name: str, *counts: Counter[str]) -> None:
-        cells = [f"{n['found']} of {n['recordings']}" for n in counts]
+    def row(name: str, counts: list[Counter[str]]) -> None:
+        cells = [counts[0]["recordings"], " / ".join(str(n["found"]) for n in counts)]
         for kind in ("frogs", "birds"):
-            cells += [f"{3600 * n[f'false {kind}'] / n[f'seconds {kind}']:.1f}" for n in counts]
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+            rates = (3600 * n[f"false {kind}"] / n[f"seconds {kind}"] for n in counts)
+            cells.append(" / ".join(f"{rate:.0f}" for rate in rates))
+        print(f"| {name} |", " | ".join(map(str, cells)), "|", flush=True)
 
-    print("\n| Target | Recordings found | after | False an hour, other frogs | after |", end=" ")
-    print("False an hour, birds | after |\n" + "|---" * 7 + "|")
-    totals, store = (Counter[str](), Counter[str]()), SoundStore()
+    print("\nBefore / after a review at the same sites / after one at other sites\n")
+    print("| Target | Half recordings | Found | False an hour, other frogs | birds |")
+    print("|---" + "|--:" * 4 + "|")
+    totals, store = [Counter[str]() for _ in range(3)], SoundStore()
+    halved = {
+        split: cut_in_two(rows("frogs16", split, "test"), Path(tempfile.mkdtemp(dir=scans.folder)))
+        for split in splits
+    }
     for target in sorted({str(example.label) for example in rows("frogs16", 1, "train")}):
-        runs = [count_frog(scans, split, target, store) for split in splits]
+        runs = [count_frog(scans, split, target, halved[split], store) for split in splits]
         counts = [sum(each, Counter[str]()) for each in zip(*runs, strict=True)]
-        row(target, *counts)
+        row(target, counts)
         for total, count in zip(totals, counts, strict=True):
             total += count
-    row("**All**", *totals)
-    before, after = totals
-    false = [n["false frogs"] + n["false birds"] for n in totals]
+    row("**All**", totals)
+    before, after, _ = totals
+    false = " / ".join(str(n["false frogs"] + n["false birds"]) for n in totals)
     print(
-        f"\nFalse detections: {false[0]} before and {false[1]} after a round of "
-        f"{after['verdicts'] / (2 * 16 * len(splits)):.0f} verdicts on average. "
-        f"Of {before['choruses']} choruses, each {CHORUS_VOICES} overlaid copies of a frog's test "
-        f"recordings, {before['heard']} were found, {before['covered']} over most of their length. "
-        f"Before the review, `classify` names {before['named']} of the {before['recordings']} "
-        f"recordings and {before['named choruses']} of the choruses."
+        f"\nFalse detections: {false}, with {after['verdicts'] / (2 * 16 * len(splits)):.0f} "
+        f"verdicts a round on average. Of {before['choruses']} choruses, each {CHORUS_VOICES} "
+        f"overlaid copies of a frog's test recordings, {before['heard']} were found, "
+        f"{before['covered']} over most of their length."
     )
 
 

@@ -18,6 +18,7 @@ from archesong.model import SoundStore
 from archesong.samples import SAMPLE_CLIPS
 from archesong.sound.birdnet import WINDOW, open_network
 from archesong.sound.front_ends import ModulationFrontEnd
+from archesong.threads import single_threaded_blas
 from archesong.workspace import Classroom, Workspace
 from archesong.workspace.networks import keep_network, kept_network
 from archesong.workspace.uploads import Upload
@@ -125,7 +126,8 @@ def test_the_network_hears_a_clip_once_for_all_bands(network, tmp_path):
     )
     (first,), (second,) = (store.describe(each, examples[:1]) for each in (narrow, wide))
     assert second.views["embedding"] is first.views["embedding"]
-    direct = wide.transform(clip)
+    with single_threaded_blas:  # as the store computes them, to the last bit
+        direct = wide.transform(clip)
     assert list(second.views) == list(direct)
     for name, view in direct.items():
         np.testing.assert_array_equal(second.views[name].vectors, view.vectors)
