@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 
 from archesong.arrays import Floats, Integers
 from archesong.classifiers.atom_scores import Scores
-from archesong.classifiers.bags import Bag
+from archesong.classifiers.bags import Bag, Stack
 from archesong.classifiers.base import (
     Assessment,
     Evidence,
@@ -83,14 +83,17 @@ class FusionClassifier(SetClassifier):
             del self._noise
 
     def evidence(self, example: VectorSet) -> Evidence:
-        (bags,) = self._inputs([example])
-        parts, atoms, first_atom = [], [], 0
-        for (name, view), trust in zip(self.views_.items(), self.trust_, strict=True):
-            stack = view.project([bags[name]])
-            parts.append(stack.weights[:, None] * (self._terms(view.scores(stack.vectors)) @ trust))
+        scored = self._scored(self._inputs([example]))
+        atoms, first_atom = [], 0
+        for view, (stack, _) in zip(self.views_.values(), scored, strict=True):
             atoms.append(first_atom + view.nearest_atoms(stack.vectors))
             first_atom += len(view.atoms_)
-        return Evidence(np.vstack(parts), np.vstack(atoms))
+        return Evidence(self._parts(scored), np.vstack(atoms))
+
+    def assess_with_parts(self, example: VectorSet) -> tuple[Assessment, Floats]:
+        """The assessment of one example and the `parts` of its evidence, for the cost of one."""
+        scored = self._scored(self._inputs([example]))
+        return self._pooled(scored), self._parts(scored)
 
     def restored(self) -> None:
         if sum(len(view.atoms_) for view in self.views_.values()) != len(self.atom_origins_):
@@ -132,11 +135,26 @@ class FusionClassifier(SetClassifier):
         self.held_out_ = self._fused(held_out)
 
     def _assess(self, sets: list[Any]) -> Assessment:
-        pooled = []
+        return self._pooled(self._scored(sets))
+
+    def _scored(self, sets: list[Any]) -> list[tuple[Stack, Scores]]:
+        """For each view, the projected vectors of all examples and the scores of each vector."""
+        scored = []
         for name, view in self.views_.items():
             stack = view.project([example[name] for example in sets])
-            pooled.append(Scores(*map(stack.pooled, view.scores(stack.vectors))))
-        return self._fused(pooled)
+            scored.append((stack, view.scores(stack.vectors)))
+        return scored
+
+    def _pooled(self, scored: list[tuple[Stack, Scores]]) -> Assessment:
+        return self._fused([Scores(*map(stack.pooled, scores)) for stack, scores in scored])
+
+    def _parts(self, scored: list[tuple[Stack, Scores]]) -> Floats:
+        return np.vstack(
+            [
+                stack.weights[:, None] * (self._terms(scores) @ trust)
+                for (stack, scores), trust in zip(scored, self.trust_, strict=True)
+            ]
+        )
 
     def _fused(self, by_view: list[Scores]) -> Assessment:
         scores = sum(

@@ -30,7 +30,8 @@ def power_spectra(
     power = np.empty((len(frames if only is None else only), width), np.float32)
     for rows in slices(len(power), _FRAMES_AT_ONCE):
         windowed = frames[rows if only is None else only[rows]] * window
-        bins = np.abs(scipy.fft.rfft(windowed, n_fft)) ** 2
+        bins = np.abs(scipy.fft.rfft(windowed, n_fft))
+        bins *= bins
         power[rows] = bins if filters is None else bins @ filters.T
     return power
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from archesong.arrays import Floats, Integers
-from archesong.classifiers import FusionClassifier
+from archesong.classifiers import Assessment, FusionClassifier
 from archesong.classifiers.conv_codes import HashingClassifier
 from archesong.datasets import Example
 from archesong.errors import BadFileError
@@ -138,9 +138,13 @@ class Listener:
         voices = two_voices(hearing, phrase)
         if apart := self._if_different(hearing, voices):
             return apart
-        views = self._views(hearing, phrase)
-        turns = [(turn, None) for turn in self._handover(hearing, phrase, views)]
-        return self._if_different(hearing, turns) or [self._assessed(phrase, views)]
+        views, classifier = self._views(hearing, phrase), self.model.classifier
+        # For the papers' classifiers, each vector's evidence costs as much as the scan itself.
+        if not isinstance(classifier, FusionClassifier):
+            return [self._assessed(phrase, views)]
+        assessment, parts = classifier.assess_with_parts(views)
+        turns = [(turn, None) for turn in self._handover(hearing, phrase, views, parts)]
+        return self._if_different(hearing, turns) or [_piece(phrase, assessment)]
 
     def _if_different(
         self, hearing: Hearing, parts: Sequence[tuple[Phrase, Band | None]]
@@ -153,16 +157,16 @@ class Listener:
         )
         return [one, other] if one.scores.argmax() != other.scores.argmax() else []
 
-    def _handover(self, hearing: Hearing, phrase: Phrase, views: Views) -> list[Phrase]:
+    def _handover(
+        self, hearing: Hearing, phrase: Phrase, views: Views, parts: Floats
+    ) -> list[Phrase]:
         """A phrase in two, if its early moments speak clearly for another class than its late."""
-        view, classifier = next(iter(views.values())), self.model.classifier
+        view = next(iter(views.values()))
         count = len(view.vectors)
-        # For the papers' classifiers, each vector's evidence costs as much as the scan itself.
-        if not isinstance(classifier, FusionClassifier) or count < 2 * _FEWEST_MOMENTS:
+        if count < 2 * _FEWEST_MOMENTS:
             return []
-        parts = classifier.evidence(views).parts[:count]
         weights = np.ones(count) if view.weights is None else view.weights
-        running = np.cumsum(parts * (weights.sum() / weights)[:, None], axis=0)
+        running = np.cumsum(parts[:count] * (weights.sum() / weights)[:, None], axis=0)
         cuts = np.arange(_FEWEST_MOMENTS, count - _FEWEST_MOMENTS + 1)
         early, late = running[cuts - 1], running[-1] - running[cuts - 1]
         best = (early.max(axis=1) + late.max(axis=1)).argmax()
@@ -181,9 +185,13 @@ class Listener:
 
     def _assessed(self, phrase: Phrase, views: Views) -> Piece:
         # One at a time: in a batch, the rounding of a score would depend on its neighbours.
-        scores, familiarity = self.model.classifier.assess([views])
-        place = phrase.start, phrase.end, *phrase.band
-        return Piece(*place, phrase.strength, float(familiarity[0]), scores[0].astype(np.float32))
+        return _piece(phrase, self.model.classifier.assess([views]))
+
+
+def _piece(phrase: Phrase, assessment: Assessment) -> Piece:
+    (scores,), (familiarity,) = assessment
+    place = phrase.start, phrase.end, *phrase.band
+    return Piece(*place, phrase.strength, float(familiarity), scores.astype(np.float32))
 
 
 def _both_audible(parts: list[Phrase]) -> bool:

@@ -96,7 +96,9 @@ class ModulationFrontEnd(EmbeddingFrontEnd):
         bank = filter_bank(self.band_, self.rate_, self._hop, _FINE_BANDS)
         n_frames = len(samples) // hop + 1
         windows = _PULSE.frames(_STEP * moments)
-        wanted = np.unique(windows.clip(0, n_frames - 1))
+        is_wanted = np.zeros(n_frames, bool)
+        is_wanted[windows.clip(0, n_frames - 1)] = True
+        wanted = np.flatnonzero(is_wanted)
         sampled = np.arange(0, n_frames, 1 + n_frames // _FLOOR_FRAMES)
         frames = np.concatenate([wanted, sampled])
         power = power_spectra(samples, self._hop, hop, self._hop, bank.filters, frames)

@@ -6,10 +6,12 @@ phrases in whatever blocks it is read.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 from scipy import fft
 
 from archesong.arrays import Floats
@@ -119,12 +121,17 @@ def only_within(hearing: Hearing, clip: Clip, band: Band) -> Clip:
     floor = hearing.floor[np.clip(tile, 0, len(hearing.floor) - 1)]
     bins = np.minimum(np.ceil(edges * size / clip.rate).astype(int), len(spectrum))
     levels = np.repeat(np.sqrt(floor * (size / hearing.spectra.window_power / 2)), np.diff(bins))
-    noise = np.random.default_rng(0).standard_normal(2 * len(levels), np.float32)
-    noise = noise.view(np.complex64) * levels
+    noise = _white_spectrum(1 << len(levels).bit_length())[: len(levels)] * levels
     low, high = bins[np.searchsorted(edges, band)]
     spectrum[bins[0] : low] = noise[: low - bins[0]]
     spectrum[high : bins[-1]] = noise[high - bins[0] :]
     return replace(clip, samples=fft.irfft(spectrum, size)[: len(clip.samples)])
+
+
+@lru_cache(maxsize=4)
+def _white_spectrum(size: int) -> NDArray[np.complex64]:
+    """A longer one starts with the shorter."""
+    return np.random.default_rng(0).standard_normal(2 * size, np.float32).view(np.complex64)
 
 
 def find_choruses(hearing: Hearing) -> list[Phrase]:
