@@ -27,7 +27,7 @@ _RECIPES = {
     "modulations": Recipe(96, whitening=0.65, sharpness=2, noise_discount=2, trust=(1.1, 0.9)),
     "peaks": Recipe(48, whitening=0.3, sharpness=2, noise_discount=0, trust=(0.08, 0.08)),
     "embedding": Recipe(
-        160, whitening=0.3, sharpness=1, noise_discount=0, trust=(0.6, 2.4), full_span=1.5
+        160, whitening=0.3, sharpness=1, noise_discount=0, trust=(0.6, 2.4), full_span=1.0
     ),
 }
 _FOLDS = 5
@@ -199,9 +199,7 @@ def _bag(view: View) -> Bag:
 
 def _usual_trust(name: str, sets: list[dict[str, Bag]]) -> Floats:
     recipe, span = _recipe(name), np.median([example[name].span for example in sets])
-    return np.array(recipe.trust) * (
-        min(span / recipe.full_span, 1) ** 0.5 if recipe.full_span else 1
-    )
+    return np.array(recipe.trust) * (min(span / recipe.full_span, 1) if recipe.full_span else 1)
 
 
 def _to_usual_sum(trust: Floats) -> Floats:
