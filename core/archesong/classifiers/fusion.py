@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Booleans, Floats, Integers
 from archesong.classifiers.atom_scores import Scores
 from archesong.classifiers.bags import Bag, Stack
 from archesong.classifiers.base import (
@@ -32,6 +32,7 @@ _RECIPES = {
 }
 _FOLDS = 5
 _ATOMS_AN_EXAMPLE, _FEWEST_ATOMS, _MOST_ATOMS, _MOST_IN_ALL = 5, 12, 64, 2400
+_MOST_ATOMS_OF_NEGATIVES = 400
 _TRUST_SPREAD = 0.5  # how far the logarithm of a weight is expected to lie from the recipe's
 
 
@@ -44,7 +45,7 @@ class FusionClassifier(SetClassifier):
     """
 
     settings: ClassVar[dict[str, Setting]] = {
-        "n_atoms": Setting(int, "Atoms a class. Empty: five an example, from 12 to 64.", 1, 512),
+        "n_atoms": Setting(int, "Atoms a class. Empty: about five an example.", 1, 512),
     }
     stored: ClassVar[tuple[str, ...]] = (
         *SetClassifier.stored,
@@ -167,15 +168,19 @@ class FusionClassifier(SetClassifier):
 
     def _terms(self, scores: Scores) -> Floats:
         """Shape (rows, classes, 2). The share of noise speaks for a class of negatives."""
-        negatives = np.array([is_background(str(label)) for label in self.classes_])
-        return scores.votes + (scores.shares[:, -1:] * negatives)[:, :, None]
+        return scores.votes + (scores.shares[:, -1:] * self._negatives())[:, :, None]
 
     def _atom_counts(self, targets: Integers) -> Integers:
         counts = np.bincount(targets)
         if self.n_atoms:
             return np.full(len(counts), self.n_atoms)
         most = max(min(_MOST_ATOMS, _MOST_IN_ALL // len(counts)), _FEWEST_ATOMS)
-        return np.clip(_ATOMS_AN_EXAMPLE * counts, _FEWEST_ATOMS, most)
+        # Negatives are many sounds in one class, and each that a review adds needs atoms.
+        limits = np.where(self._negatives(), _MOST_ATOMS_OF_NEGATIVES, most)
+        return np.clip(_ATOMS_AN_EXAMPLE * counts, _FEWEST_ATOMS, limits)
+
+    def _negatives(self) -> Booleans:
+        return np.array([is_background(str(label)) for label in self.classes_])
 
     def _inputs(self, X: Sequence[VectorSet]) -> list[Any]:
         """Each example as a `Bag` for each of its views. A plain array is one view."""
