@@ -25,6 +25,10 @@ def choose_view() -> str:
 
 def show_view(view: str, entry: Entry) -> None:
     """Each view loads its own libraries, so that the others do not wait for them."""
+    from archesong.workspace.datasets import lost_examples
+    from pages.widgets.missing import warn_of_missing_audio
+
+    warn_of_missing_audio(entry, lost_examples(entry))
     if view == _ALL:
         from pages.widgets.example_table import show_examples
         from pages.widgets.importing import import_recordings

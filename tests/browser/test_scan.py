@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from pathlib import Path
 
 from archesong.samples import SAMPLE_SURVEY
 from archesong.workspace import Workspace
@@ -43,6 +44,19 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         app.open("scan").see("This scan stopped").click("Carry on").see("12 of 13")
         with app.download("Download detections").open(encoding="utf-8") as file:
             assert len(list(csv.DictReader(file))) == len(rows)
+
+        # The disk comes back under another name.
+        disk = season.parent.rename(tmp_path / "other disk")
+        app.open("review").see("12 recordings cannot be found")
+        app.screenshot("review-missing")
+        app.click("Find them").fill("Folder", str(server.workspace)).click("Look here")
+        app.page.get_by_text("None of the missing recordings").wait_for()
+        app.fill("Folder", str(disk)).screenshot("review-find")
+        app.click("Look here").main.get_by_text("cannot be found").wait_for(state="hidden")
+        app.open("scan")
+        with app.download("Download detections").open(encoding="utf-8") as file:
+            moved = [row["file"] for row in csv.DictReader(file)]
+        assert len(moved) == len(rows) and all(Path(file).is_file() for file in moved)
 
 
 def test_a_visitor_uploads_and_sees_no_folders(visit, tmp_path):

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -17,8 +18,8 @@ HANGING_SCAN = """
 import sys, time
 from archesong.survey import ledger, scanning
 scanning._SAVING_SECONDS, store, stored = 0, ledger._store, []
-def hanging(database, outcome):
-    stored.append(store(database, outcome))
+def hanging(*arguments):
+    stored.append(store(*arguments))
     if len(stored) == 6:
         print("hanging", flush=True)
         time.sleep(600)
@@ -136,3 +137,41 @@ def test_an_unplugged_drive_loses_nothing(model, tmp_path):
     with pytest.raises(BadFileError, match="no such file"):
         scan(model, tmp_path / "drive", tmp_path / "out")
     assert tables(tmp_path / "out") == before
+
+
+def test_recordings_in_a_new_place_are_not_scanned_again(model, tmp_path, heard):
+    for seed, site in enumerate(("north", "south")):
+        write_field(tmp_path / "E" / site / "a.wav", 4, [(FROG, 1 + seed)], seed)
+    stored = scan(model, tmp_path / "E", tmp_path / "out")
+    stored.set_sites({stored.files()["file"][1]: "Mill"})
+    before = stored.events()
+    shutil.copytree(tmp_path / "E", tmp_path / "F", copy_function=shutil.copy)
+    write_field(tmp_path / "F/west/a.wav", 4, [(WHISTLER, 1)], 2)
+    heard.clear()
+
+    after = scan(model, tmp_path / "F", tmp_path / "out").events()
+    assert heard == [4] and after["file"].str.startswith(f"{tmp_path.as_posix()}/F/").all()
+    assert after[: len(before)].drop(columns="file").equals(before.drop(columns="file"))
+
+
+def test_an_edit_that_keeps_the_size_is_scanned_again(model, tmp_path, heard):
+    write_field(file := tmp_path / "a.wav", 4, [(FROG, 1)])
+    scan(model, file, tmp_path / "out")
+    os.utime(file, (0, 0))
+    scan(model, file, tmp_path / "out")
+    assert heard == [4, 4]
+
+
+def test_the_results_of_an_archived_site_stay_while_the_season_grows(model, tmp_path):
+    season, out = tmp_path / "season", tmp_path / "out"
+    for seed, site in enumerate(("archived", "renamed", "west")):
+        write_field(season / site / "a.wav", 4, [(FROG, 1)], seed)
+    scan(model, season, out)
+    shutil.rmtree(season / "archived")
+    (season / "renamed").rename(season / "east")
+    (season / "east/a.wav").rename(season / "east/b.wav")
+    write_field(season / "west/b.wav", 4, [(FROG, 1)], 3)
+
+    sites = scan(model, season, out).detections()["site"]
+    assert sites.tolist() == ["archived", "east", "west", "west"]
+    assert len(scan(model, season / "west", out).files()) == 2

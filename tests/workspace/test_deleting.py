@@ -8,7 +8,7 @@ from archesong.workspace.deleting import delete_entry
 from archesong.workspace.imports import import_uploads
 from archesong.workspace.models import train_model
 from archesong.workspace.reviews import open_survey, scan_again
-from archesong.workspace.scans import create_scan, run_scan
+from archesong.workspace.scans import create_scan, run_scan, scan_job
 from archesong.workspace.uploads import Upload
 from tests.recordings import pond
 
@@ -21,6 +21,7 @@ def test_uploads_stay_while_anything_else_reads_them(tmp_path):
     model = train_model(workspace, original, "Model")
     scan = run_scan(workspace, create_scan(workspace, model, [], "May", uploads=uploads[:1]))
     again = scan_again(workspace, scan, model)
+    assert scan_job(workspace, again).wait(300)
     heard = Example(open_survey(scan).files["file"][0], "frog")
     learnt = store_dataset(workspace, Dataset((heard,)), "Learnt")
 

@@ -14,7 +14,7 @@ from archesong.workspace.reviews import (
     verdict_store,
     verdicts_on,
 )
-from archesong.workspace.scans import create_scan, run_scan
+from archesong.workspace.scans import create_scan, run_scan, scan_job
 from tests.long_recordings import FROG, pond_at_night
 
 BAND = (900.0, 2700.0)
@@ -64,7 +64,9 @@ def test_a_round_of_review_makes_a_new_model_and_outlives_the_old(tmp_path):
     learnt = open_dataset(workspace.datasets.get(better.facts["dataset_key"])).examples
     assert {example.group for example in learnt[len(taught.examples) :]} == {"Alder pond", "b"}
 
-    again = open_survey(scan_again(workspace, scan, better))
+    repeated = scan_again(workspace, scan, better)
+    assert scan_job(workspace, repeated).wait(300)
+    again = open_survey(repeated)
     workspace.models.delete(model)
     assert (again.scan.zone, again.files["site"].tolist()) == ("UTC-5", ["Alder pond", "b"])
     frogs = again.detections[again.detections["label"] == FROG]

@@ -1,14 +1,18 @@
 """A workspace that version 1 wrote opens with the same answers."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
+from archesong.datasets.identity import audio_id
+from archesong.samples import SAMPLE_CLIPS
 from archesong.workspace import Workspace
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.models import open_model
+from archesong.workspace.scans import open_scan
 from archesong.workspace.uploads import shown_name
-from tests.fixtures.make_workspace import CLIP, FOLDER, MODELS
+from tests.fixtures.make_workspace import CLIP, FOLDER, MODELS, OUTSIDE, dataset_named
 
 
 @pytest.fixture
@@ -17,7 +21,7 @@ def workspace(tmp_path):
 
 
 def test_the_dataset(workspace):
-    dataset = open_dataset(workspace.datasets.entries()[0])
+    dataset = open_dataset(dataset_named(workspace, "Étang"))
     assert dataset.name == "Étang"
     assert [
         (shown_name(e.file), e.label, e.start, e.end, e.band, e.has_own_group and e.group)
@@ -34,6 +38,16 @@ def test_the_dataset(workspace):
     assert dataset.examples[0].read().end == pytest.approx(1.3)
 
 
+def test_recordings_outside_an_entry(workspace):
+    frogs = [e.file for e in open_dataset(dataset_named(workspace, "Étang")).examples[:2]]
+    borrowed = [e.file for e in open_dataset(dataset_named(workspace, "Borrowed")).examples]
+    assert borrowed == [frogs[0], SAMPLE_CLIPS / "fast triller_09.flac", Path(OUTSIDE)]
+    scan = open_scan(workspace.scans.entries()[0])
+    assert scan.inputs == [frogs[0].parent]
+    noted = scan.files()[["file", "audio"]].to_numpy().tolist()
+    assert noted == [[file.as_posix(), audio_id(file)] for file in frogs]
+
+
 @pytest.mark.parametrize("method", MODELS)
 def test_a_model(workspace, method):
     (entry,) = (entry for entry in workspace.models.entries() if entry.name == method)
@@ -41,5 +55,5 @@ def test_a_model(workspace, method):
     (answer,) = model.classify(CLIP)
     assert answer.label == entry.facts["label"]
     assert answer.scores == pytest.approx(entry.facts["scores"], abs=0.02)
-    assert model.dataset_id == open_dataset(workspace.datasets.entries()[0]).id
+    assert model.dataset_id == open_dataset(dataset_named(workspace, "Étang")).id
     assert model.explain(CLIP, "007")[0].source.name in ("a.wav", "b.wav")

@@ -56,9 +56,11 @@ def scan(
 ) -> None:
     """Find calls in recordings of any length. Run it again to carry on after a stop."""
     from archesong import load_model, survey
+    from archesong.datasets.moves import shared_folder
     from archesong.survey.durations import spoken
     from archesong.survey.exports import checked_kind, export_beside
     from archesong.survey.identity import target_classes
+    from archesong.survey.moving import lost_recordings
     from archesong.threads import limit_threads, thread_count
 
     kinds = [checked_kind(kind) for kind in export or []]
@@ -84,6 +86,8 @@ def scan(
         say(f"Could not read {file.file}: {file.cause}")
     if len(failed) > _MOST_NAMED_FILES:
         say(f"Could not read {len(failed) - _MOST_NAMED_FILES:,} more; files.csv has the causes.")
+    if lost := lost_recordings(files):
+        say(f"Kept the results of {len(lost):,} of the recordings, gone from {shared_folder(lost)}")
     for reason, count in done["no_clock"][done["clock"].isna()].value_counts().items():
         say(f"No clock time for {count:,} of the recordings: {reason}.")
     detections = int(stored.reaches(events).sum())

@@ -42,6 +42,20 @@ def glance(file: Path) -> str:
     return digest.hexdigest()
 
 
+def audio_id(file: Path) -> str:
+    """What a recording is known by wherever it lies; "" if it cannot be reached."""
+    try:
+        digest = _glance_once(FileState.of(file))
+    except BadFileError:
+        return ""
+    return "" if digest == file.name else digest[:32]
+
+
+@lru_cache(maxsize=65_536)
+def _glance_once(file: FileState) -> str:
+    return glance(file.path)
+
+
 def same_audio(files: Sequence[Path], progress: Progress) -> list[tuple[int, int]]:
     """Pairs of indices that join the files with equal samples, and copies in another format.
 

@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from archesong.datasets import Dataset, Example, Skipped
-from archesong.datasets.loading import short_name
+from archesong.datasets.stored_paths import StoredPaths
 from archesong.errors import BadFileError, newer_format
 from archesong.evaluation.candidates import Candidate
 from archesong.evaluation.outcomes import Run
@@ -26,12 +26,13 @@ _PLAIN_FIELDS = ("seed", "failures", "cancelled", "varied", "dataset_id", "setti
 def save_evaluation(evaluation: Evaluation, path: Path, folder: Path) -> None:
     """Recordings under `folder` are named from it, so that the two can move together."""
     dataset, arrays = evaluation.plan.dataset, dict[str, Any]()
+    paths = StoredPaths(folder, folder)
     header = {
         "format": _FORMAT,
         "version": _VERSION,
         "name": dataset.name,
         "examples": [
-            (short_name(e.file, folder), e.label, e.start, e.end, e.band) for e in dataset.examples
+            (paths.name(e.file), e.label, e.start, e.end, e.band) for e in dataset.examples
         ],
         "skipped": [(each.file, each.cause) for each in dataset.skipped],
         "main": _taken_apart(evaluation, "main", arrays),
@@ -44,6 +45,7 @@ def save_evaluation(evaluation: Evaluation, path: Path, folder: Path) -> None:
 
 def load_evaluation(path: Path, folder: Path) -> Evaluation:
     """What `save_evaluation` wrote. No recording is opened."""
+    paths = StoredPaths(folder, folder)
     try:
         with np.load(path, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
@@ -52,7 +54,7 @@ def load_evaluation(path: Path, folder: Path) -> Evaluation:
             if header["version"] > _VERSION:
                 raise newer_format(path)
             examples = tuple(
-                Example(folder / file, label, start, end, band and tuple(band))
+                Example(Path(paths.path(file)), label, start, end, band and tuple(band))
                 for file, label, start, end, band in header["examples"]
             )
             skipped = tuple(Skipped(*each) for each in header["skipped"])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archesong.datasets import load_inputs
+from archesong.datasets.identity import audio_id
 from archesong.errors import BadFileError
 from archesong.files import FileState
 from archesong.sound.clock import read_clock
@@ -20,6 +21,7 @@ class Header(NamedTuple):
     """`began` is an ISO time, without a zone if the recorder stated none."""
 
     state: str = ""
+    audio: str = ""
     recorder: str = ""
     began: str | None = None
     no_clock: str = ""
@@ -39,16 +41,16 @@ def list_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
     faults: dict[Path, str] = {}
     for example in load_inputs(inputs):
         file = _absolute(example.file)
-        if (storable := as_stored(file)) != file.as_posix():
+        if (storable := as_text(file.as_posix())) != file.as_posix():
             faults[Path(storable)] = "has a name that is not valid text: rename it"
         elif faults.get(file) != "":
             faults[file] = example.fault
     return faults
 
 
-def as_stored(path: Path) -> str:
+def as_text(path: str) -> str:
     """A path as valid text, which SQLite and CSV need."""
-    return path.as_posix().encode(errors="backslashreplace").decode()
+    return path.encode(errors="backslashreplace").decode()
 
 
 def state_of(file: Path) -> str:
@@ -63,18 +65,19 @@ def state_of(file: Path) -> str:
 def read_header(file: Path, fault: str = "") -> Header:
     if fault:
         return Header(cause=fault)
-    state = state_of(file)
-    try:
-        info = audio_info(file)
-    except BadFileError as error:
-        return Header(state, cause=error.cause)
-    clock = read_clock(file)
+    state, clock = state_of(file), read_clock(file)
     began = clock.start
     # The time on the recorder's face is kept, so that its zone can be given or put right later.
     if began is None and "zone" in clock.reason and (face := read_clock(file, UTC).start):
         began = face.replace(tzinfo=None)
     iso = began.isoformat() if began else None
-    return Header(state, clock.recorder, iso, clock.reason, info.rate, info.duration)
+    try:
+        info = audio_info(file)
+    except BadFileError as error:
+        # By its name it still belongs to a night, which must not pass for one without a recording.
+        return Header(state, recorder=clock.recorder, began=iso, cause=error.cause)
+    audio = audio_id(file)
+    return Header(state, audio, clock.recorder, iso, clock.reason, info.rate, info.duration)
 
 
 def _absolute(path: Path) -> Path:

@@ -29,8 +29,11 @@ def target_classes(model: Model) -> tuple[str, ...]:
     return tuple(label for label in model.classes if not is_background(label))
 
 
-def open_or_create(folder: Path, model: Model) -> None:
-    """Make `folder` a scan by `model`, unless it is one. Raises if it is another's."""
+def open_or_create(folder: Path, model: Model, home: str = ".") -> None:
+    """Make `folder` a scan by `model`, unless it is one. Raises if it is another's.
+
+    `home` leads from `folder` to the folder that it is moved with, such as a workspace.
+    """
     identity: dict[str, Any] = {
         "model": _model_id(model),
         "scanner": SCANNER_VERSION,
@@ -45,6 +48,7 @@ def open_or_create(folder: Path, model: Model) -> None:
             "recorder_zone": None,
             "sites": "auto",
             "inputs": [],
+            "home": home,
         }
         create(folder, identity | facts)
     with transaction(folder) as database:

@@ -2,12 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from archesong.errors import ArchesongError, BadFileError, SettingError
 from archesong.files import write_errors_reported
@@ -16,10 +13,10 @@ from archesong.progress import Progress, silent, stage
 from archesong.sound.clock import time_zone
 from archesong.survey import ledger
 from archesong.survey.blocks import Block, blocks_between, usual_block_seconds
-from archesong.survey.database import SCAN_FILE, transaction, write_facts
+from archesong.survey.database import SCAN_FILE, locked, transaction, write_facts, write_inputs
 from archesong.survey.durations import spoken
 from archesong.survey.exports import TABLE_FILES, write_tables
-from archesong.survey.headers import Inputs, absolute_paths, as_stored, list_recordings, state_of
+from archesong.survey.headers import Inputs, absolute_paths, list_recordings, state_of
 from archesong.survey.identity import open_or_create, target_classes
 from archesong.survey.listening import Listener, Outcome
 from archesong.survey.sites import SiteRule, checked_rule
@@ -48,8 +45,8 @@ def scan(
 ) -> Scan:
     """Find the model's classes in recordings, and store them in `folder`.
 
-    Called again, it does only what is left. A recording that cannot be read is listed with its
-    cause and costs no other. A setting that is left out stays as the folder has it.
+    Called again, it does only what is left, also if the recordings have moved. One that cannot be
+    read is listed with its cause and costs no other. A setting that is left out stays as it is.
 
     Parameters
     ----------
@@ -67,19 +64,20 @@ def scan(
     rule = None if sites is None else checked_rule(sites)
     faults = recordings_in(paths, apart_from=folder)
     _require_no_foreign_tables(folder)
-    with _locked(folder):
+    with locked(folder):
         open_or_create(folder, model)
         stored = Scan(folder)
         given = {"zone": zone, "recorder_zone": recorder_zone, "sites": rule}
         with transaction(folder) as database:
             write_facts(database, {name: each for name, each in given.items() if each is not None})
-            write_facts(database, {"inputs": list(map(as_stored, paths))})
+            write_inputs(database, folder, paths)
         if threshold is not None:
             stored.set_thresholds(threshold)
         # An earlier run's tables must not pass for the result of this one, should it stop.
         for name in TABLE_FILES:
-            (folder / name).unlink(missing_ok=True)
-        ledger.enter_files(folder, faults, stage(progress, 0, _LISTED))
+            with write_errors_reported(folder / name):
+                (folder / name).unlink(missing_ok=True)
+        ledger.enter_files(folder, paths, faults, stage(progress, 0, _LISTED))
         if left := ledger.unscanned(folder):
             scanning = stage(progress, _LISTED, 1)
             _scan_stretches(stored, Listener(model), left, scheduler, block_seconds, scanning)
@@ -126,18 +124,6 @@ def _require_no_foreign_tables(folder: Path) -> None:
     for name in TABLE_FILES:
         if (folder / name).exists() and not (folder / SCAN_FILE).exists():
             raise BadFileError(folder / name, "would be overwritten: scan into another folder")
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    with write_errors_reported(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(folder / ".scanning").acquire(timeout=0)
-        except Timeout:
-            raise BadFileError(folder, "is in use by a scan that is still running") from None
-    with held:
-        yield
 
 
 def _scan_stretches(

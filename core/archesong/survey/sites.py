@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from posixpath import commonprefix
 
+from archesong.datasets.moves import shared_folder
 from archesong.errors import SettingError
 
 SiteRule = int | str
@@ -18,12 +18,6 @@ def checked_rule(rule: SiteRule) -> SiteRule:
     if not str(rule).isdecimal():
         raise SettingError(f"sites come from auto, recorder or a folder level, not {rule!r}")
     return int(rule)
-
-
-def shared_folder(files: Sequence[str]) -> str:
-    """The folder that holds all of `files`, with its last slash; "" if they share none."""
-    shared = commonprefix(list(files))
-    return shared[: shared.rfind("/") + 1]
 
 
 def sites_by_rule(files: Sequence[str], recorders: Sequence[str], rule: SiteRule) -> list[str]:

@@ -9,16 +9,17 @@ from typing import Any
 import pandas as pd
 
 from archesong.datasets.examples import tidy
+from archesong.datasets.moves import shared_folder
 from archesong.errors import SettingError
 from archesong.sound.clip import Band
 from archesong.sound.clock import time_zone
-from archesong.survey.database import read_facts, transaction, write_facts
-from archesong.survey.sites import SiteRule, checked_rule, shared_folder, sites_by_rule
+from archesong.survey.database import file_keys, read_facts, stored_paths, transaction, write_facts
+from archesong.survey.sites import SiteRule, checked_rule, sites_by_rule
 
 EVENT_COLUMNS = ["file", "start", "end", "label", "confidence"]
 EVENT_COLUMNS += ["site", "clock", "low_hz", "high_hz"]
 FILE_COLUMNS = ["file", "name", "site", "recorder", "clock", "no_clock", "rate"]
-FILE_COLUMNS += ["duration", "analysed", "outcome", "cause"]
+FILE_COLUMNS += ["duration", "analysed", "outcome", "cause", "audio"]
 
 Thresholds = float | Mapping[str, float]
 """The lowest confidence of a detection: one for all classes, or one for each class named."""
@@ -63,7 +64,9 @@ class Scan:
     @property
     def inputs(self) -> list[Path]:
         """The files and folders that were named."""
-        return [Path(name) for name in self._facts()["inputs"]]
+        with transaction(self.folder) as database:
+            paths = stored_paths(database, self.folder)
+            return [Path(paths.path(name)) for name in read_facts(database)["inputs"]]
 
     @property
     def finished(self) -> bool:
@@ -79,7 +82,7 @@ class Scan:
         `name` is the path under the folder that holds them all. `clock` is the time of the first
         sample, or NaT for the reason in `no_clock`. `duration` and `analysed` are seconds.
         `outcome` is "done", "waiting" or "failed", the last with a `cause`. Only a file that is
-        done has events.
+        done has events. `audio` is the id by which verdicts name the recording.
         """
         return self._files().reset_index(drop=True)
 
@@ -88,13 +91,15 @@ class Scan:
 
         `start` and `end` are seconds in the file, and `clock` is the time of `start`, or NaT.
         """
-        query = """SELECT events.* FROM events JOIN files ON files.id = events.file
-                   WHERE listed ORDER BY files.file, start, "end", label"""
+        query = "SELECT events.* FROM events JOIN files ON files.id = events.file WHERE listed"
         with transaction(self.folder) as database:
             table = pd.read_sql(query, database)
         numbers = dict.fromkeys(("start", "end", "confidence", "low_hz", "high_hz"), float)
         table = table.astype({**numbers, "label": str})
-        files = self._files().loc[table["file"]].reset_index(drop=True)
+        files = self._files()
+        table["file"] = files.index.get_indexer(table["file"])
+        table = table.sort_values(["file", "start", "end", "label"], ignore_index=True)
+        files = files[["file", "site", "clock"]].iloc[table["file"]].reset_index(drop=True)
         table["file"], table["site"] = files["file"], files["site"]
         table["clock"] = files["clock"] + pd.to_timedelta((table["start"] * 1000).round(), "ms")
         return table[EVENT_COLUMNS]
@@ -130,16 +135,18 @@ class Scan:
 
     def set_sites(self, site_of_file: Mapping[str, str]) -> None:
         """Name the sites of some files. An empty name gives a file back to the rule."""
-        rows = [(tidy(site) or None, file) for file, site in site_of_file.items()]
         with transaction(self.folder) as database:
-            database.executemany("UPDATE files SET own_site = ? WHERE file = ?", rows)
+            keys = file_keys(database, self.folder)
+            database.executemany(
+                "UPDATE files SET own_site = ? WHERE id = ?",
+                [(tidy(site) or None, keys.get(file)) for file, site in site_of_file.items()],
+            )
 
     def _files(self) -> pd.DataFrame:
         with transaction(self.folder) as database:
-            facts = read_facts(database)
-            table = pd.read_sql(
-                "SELECT * FROM files WHERE listed ORDER BY file", database, index_col="id"
-            )
+            facts, paths = read_facts(database), stored_paths(database, self.folder)
+            table = pd.read_sql("SELECT * FROM files WHERE listed", database, index_col="id")
+        table = table.assign(file=list(map(paths.path, table["file"].tolist()))).sort_values("file")
         table = table.astype({"file": str, "rate": int, "duration": float, "analysed": float})
         files = table["file"].tolist()
         by_rule = sites_by_rule(files, table["recorder"].tolist(), facts["sites"])

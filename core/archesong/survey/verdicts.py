@@ -6,10 +6,9 @@ scan, so it holds for every later one, also after the recordings have been moved
 
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
@@ -18,9 +17,8 @@ from typing import Any
 import numpy as np
 
 from archesong.datasets.examples import tidy
-from archesong.datasets.identity import glance
+from archesong.datasets.identity import audio_id
 from archesong.errors import BadFileError, SettingError
-from archesong.files import FileState
 from archesong.sound.clip import Band
 from archesong.survey.sqlite_files import SqliteFormat
 
@@ -92,9 +90,11 @@ class VerdictStore:
         given = datetime.now(UTC).isoformat(timespec="seconds")
         rows = []
         for verdict in verdicts:
-            place = _audio_id(FileState.of(Path(verdict.file))), verdict.file
+            if not (audio := audio_id(Path(verdict.file))):
+                raise BadFileError(verdict.file, "no such file, or it cannot be read")
             said = verdict.start, verdict.end, verdict.label, verdict.answer
-            rows.append((*place, *said, *(verdict.band or (None, None)), verdict.instead, given))
+            band = verdict.band or (None, None)
+            rows.append((audio, verdict.file, *said, *band, verdict.instead, given))
         _FORMAT.create(self.path)
         query = "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         with _FORMAT.transaction(self.path) as database:
@@ -105,18 +105,25 @@ class VerdictStore:
         with _FORMAT.transaction(self.path) as database:
             database.executemany("DELETE FROM verdicts WHERE id = ?", [(n,) for n in numbers])
 
-    def about(self, files: Iterable[str | Path] | None = None) -> list[Verdict]:
-        """The verdicts that hold, oldest first: all, or those on the audio that `files` contain."""
-        stored = self._rows()
+    def about(
+        self, files: Iterable[str | Path] | None = None, ids: Mapping[str, str] | None = None
+    ) -> list[Verdict]:
+        """The verdicts that hold, oldest first: all, or those on the audio that `files` contain.
+
+        `ids` has the `audio_id` that a scan noted for each file. They spare opening every file,
+        and hold for one that is out of reach.
+        """
+        stored, ids = self._rows(), ids or {}
         paths: dict[str, list[str]] = defaultdict(list)
         last_seen = {str(verdict.file): audio for audio, verdict in stored}
         for file in dict.fromkeys(last_seen if files is None else files) if stored else ():
-            path = Path(file)
-            try:
-                paths[_audio_id(FileState.of(path))].append(path.as_posix())
-            except BadFileError:
-                # The results of a disk that is unplugged can still be read.
-                paths[last_seen.get(path.as_posix(), "")].append(path.as_posix())
+            name = str(file) if file in ids else Path(file).as_posix()
+            noted, judged = ids.get(name, ""), last_seen.get(name, "")
+            # A file that has been judged may have changed since it was scanned.
+            must_look = not noted or judged not in ("", noted)
+            now = (audio_id(Path(name)) or judged) if must_look else noted
+            for audio in {noted, now}:
+                paths[audio].append(name)
         found = [replace(v, file=file) for audio, v in stored for file in paths.get(audio, ())]
         return latest(found)
 
@@ -160,8 +167,3 @@ def with_relabels(verdicts: Iterable[Verdict]) -> list[Verdict]:
 def _same_sound(one: Verdict, other: Verdict) -> bool:
     longer = max(one.end - one.start, other.end - other.start)
     return one.overlap(other.start, other.end) >= longer / 2 and bool(one.reaches(other.band))
-
-
-@lru_cache(maxsize=262_144)
-def _audio_id(file: FileState) -> str:
-    return glance(file.path)[:32]

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from archesong.datasets import Dataset, Example, Skipped, load_dataset, table_text
+from archesong.datasets.identity import audio_id
+from archesong.datasets.moves import lost_files
+from archesong.datasets.stored_paths import StoredPaths
 from archesong.errors import ArchesongError, BadFileError
 from archesong.workspace.records import read_record, write_record
-from archesong.workspace.shelf import Entry
+from archesong.workspace.shelf import ENTRY_TO_WORKSPACE, Entry
 from archesong.workspace.uploads import shown_name
 from archesong.workspace.workspace import Workspace
 
@@ -28,6 +31,16 @@ def open_dataset(entry: Entry) -> Dataset:
     return _read(file, entry.name, (state.st_ino, state.st_mtime_ns, state.st_size))
 
 
+def lost_examples(entry: Entry) -> list[str]:
+    """The recordings of a dataset whose folder is gone, or holds none of them."""
+    return lost_files(dict.fromkeys(e.file.as_posix() for e in open_dataset(entry).examples))
+
+
+def stored_audio_ids(entry: Entry) -> dict[str, str]:
+    """The `audio_id` of each labelled recording outside the workspace, by its path."""
+    return read_record(entry.folder / DATASET_FILE, "dataset").get("audio", {})
+
+
 def store_dataset(workspace: Workspace, dataset: Dataset, name: str) -> Entry:
     """Keep a list of examples. Their recordings stay where they are."""
     with workspace.datasets.draft() as draft:
@@ -39,7 +52,7 @@ def change_dataset(
 ) -> None:
     """Apply `change` to the latest state, so that no other tab's change is lost."""
     with workspace.datasets.changing(entry) as current:
-        _write(current.folder, change(open_dataset(current)))
+        _write(current.folder, change(open_dataset(current)), stored_audio_ids(current))
 
 
 def replace_examples(workspace: Workspace, entry: Entry, edits: Mapping[Example, Example]) -> None:
@@ -72,7 +85,7 @@ def labels_csv(workspace: Workspace, entry: Entry) -> str:
 
 def keep_draft(workspace: Workspace, draft: Path, dataset: Dataset, target: str | Entry) -> Entry:
     """Store a dataset whose uploads lie in `draft`: under a new name, or as more of an old one."""
-    _write(draft, dataset)
+    _write(draft, dataset, {})
     workspace.require_room()
     if isinstance(target, str):
         return workspace.datasets.add(draft, target, {})
@@ -99,11 +112,11 @@ def _read(file: Path, name: str, state: object) -> Dataset:
 
 
 def _parse(file: Path, folder: Path) -> Dataset:
-    record = read_record(file, "dataset")
+    record, paths = read_record(file, "dataset"), _paths(folder)
     try:
         examples = tuple(
             Example(
-                folder / row["file"],
+                Path(paths.path(row["file"])),
                 row.get("label"),
                 row.get("start"),
                 row.get("end"),
@@ -119,24 +132,31 @@ def _parse(file: Path, folder: Path) -> Dataset:
         raise BadFileError(file, "is damaged") from error
 
 
-def _write(folder: Path, dataset: Dataset) -> None:
+def _write(folder: Path, dataset: Dataset, known_ids: Mapping[str, str]) -> None:
+    paths = _paths(folder)
+    names = {file: paths.name(file) for file in {example.file for example in dataset.examples}}
+    # Should their folder move, these tell the labelled recordings from others of the same names.
+    outside = (e.file for e in dataset.examples if e.label and names[e.file] == e.file.as_posix())
     fields = {
-        "examples": [_row(example, folder) for example in dataset.examples],
+        "examples": [_row(example, names[example.file]) for example in dataset.examples],
+        "audio": {names[f]: known_ids.get(names[f]) or audio_id(f) for f in dict.fromkeys(outside)},
         "skipped": [{"file": item.file, "cause": item.cause} for item in dataset.skipped],
         "splits": dataset.splits,
     }
     write_record(folder / DATASET_FILE, "dataset", fields)
 
 
-def _row(example: Example, folder: Path) -> dict[str, Any]:
-    """Audio inside the folder is named from there, so that a workspace can be moved."""
-    inside = example.file.is_relative_to(folder)
+def _paths(folder: Path) -> StoredPaths:
+    return StoredPaths(folder, folder / ENTRY_TO_WORKSPACE)
+
+
+def _row(example: Example, name: str) -> dict[str, Any]:
     row = {
-        "file": (example.file.relative_to(folder) if inside else example.file).as_posix(),
+        "file": name,
         "label": example.label,
         "start": example.start,
         "end": example.end,
         "band": example.band,
         "group": example.group if example.has_own_group else None,
     }
-    return {name: value for name, value in row.items() if value is not None}
+    return {field: value for field, value in row.items() if value is not None}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from archesong.errors import ArchesongError, BadFileError
 from archesong.workspace.datasets import open_dataset
+from archesong.workspace.scans import open_scan
 from archesong.workspace.shelf import Entry
 from archesong.workspace.workspace import Workspace
 
@@ -34,9 +35,9 @@ def delete_entry(workspace: Workspace, entry: Entry) -> None:
 
 
 def _recordings(entry: Entry) -> set[Path]:
-    if entry.kind == "scans":
-        return {entry.folder / name for name in entry.facts["inputs"]}
-    # A dataset that cannot be opened must not keep everything else from being deleted.
+    # One that cannot be opened must not keep everything else from being deleted.
     with suppress(BadFileError):
+        if entry.kind == "scans":
+            return set(open_scan(entry).inputs)
         return {example.file for example in open_dataset(entry).examples}
     return set()

@@ -13,7 +13,7 @@ from archesong.evaluation import Evaluation, Protocol, evaluate
 from archesong.evaluation.storing import load_evaluation, save_evaluation
 from archesong.progress import Progress, silent
 from archesong.workspace.datasets import open_dataset, replace_examples
-from archesong.workspace.models import train_model
+from archesong.workspace.models import train_model, training_options
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
 from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
 
@@ -75,7 +75,7 @@ def start_check(workspace: Workspace, model: Entry) -> None:
     def work(progress: Progress) -> None:
         if (dataset := dataset_of(workspace, model)) is None:
             raise ArchesongError("The dataset that it learnt from is no longer in the workspace.")
-        options = dict(model.facts.get("options", {}))
+        options = training_options(model)
         method = options.pop("method", model.facts["method"])
         evaluation = evaluate(open_dataset(dataset), method, **options, progress=progress)
         # Saving into the folder of a model that has been deleted would bring half of it back.

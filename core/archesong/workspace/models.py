@@ -15,7 +15,8 @@ from archesong.model import MODEL_SUFFIX, Model, load_model, train
 from archesong.model.model_file import read_model_file
 from archesong.progress import Progress, silent, stage
 from archesong.workspace.datasets import open_dataset
-from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry, checked_name
+from archesong.workspace.networks import network_with
+from archesong.workspace.shelf import ENTRY_TO_WORKSPACE, MAX_NAME_LENGTH, Entry, checked_name
 from archesong.workspace.uploads import Upload, check_limits, shown_name
 from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
 
@@ -36,6 +37,20 @@ def open_model(entry: Entry, progress: Progress = silent) -> Model:
         training = stage(progress, 0, 1, "Training the sample model, once")
         train(open_dataset(SAMPLE_DATASET), progress=training).save(file)
         return _read_once(file, entry.name)
+
+
+def read_model(entry: Entry) -> Model:
+    """The model file in an entry's folder, read anew."""
+    return _read(entry.folder / MODEL_FILE, entry.name)
+
+
+def training_options(entry: Entry) -> dict[str, Any]:
+    """The keywords of `train` that made a model, with BirdNET's network where that lies today."""
+    options = dict(entry.facts.get("options", {}))
+    if (options.get("settings") or {}).get("embedding"):
+        network = open_model(entry).front_end.get_params()["embedding"]
+        options["settings"] = {**options["settings"], "embedding": network}
+    return options
 
 
 def train_model(
@@ -130,7 +145,24 @@ def _errors_under(name: str, file: Path) -> Iterator[None]:
 
 def _read(file: Path, name: str) -> Model:
     with _errors_under(name, file):
-        return load_model(file)
+        return load_model(file, _network_for(file))
+
+
+def _network_for(file: Path) -> Path | None:
+    """The workspace's copy of the network that a model needs, or else the one that it names."""
+    front_end = read_model_file(file).get("front_end")
+    if not (named := getattr(front_end, "embedding", None)):
+        return None
+    digest = getattr(front_end, "network_sha256_", "")
+    if not (
+        network := network_with(digest, file.parent / ENTRY_TO_WORKSPACE) or Path(named)
+    ).is_file():
+        raise BadFileError(
+            file,
+            f"needs BirdNET's network, which is no longer at {named}. Bring it in again on Train, "
+            "under “Use BirdNET's network too”",
+        )
+    return network
 
 
 # An entry's file is never replaced, so its path says what it holds.

@@ -18,6 +18,12 @@ def kept_network(workspace: Workspace) -> Path | None:
     return max(files, key=lambda file: file.stat().st_mtime_ns, default=None)
 
 
+def network_with(digest: str, workspace_folder: Path) -> Path | None:
+    """The kept network that has this SHA-256, wherever the workspace lies today."""
+    files = (workspace_folder / _FOLDER).glob("*.tflite")
+    return next((file.resolve() for file in files if digest.startswith(file.stem)), None)
+
+
 def keep_network(workspace: Workspace, upload: Upload) -> Path:
     """Store a `.tflite` file, if it runs as BirdNET 2.4 does."""
     if workspace.is_visitor:

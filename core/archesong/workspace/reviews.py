@@ -5,18 +5,20 @@ from functools import cached_property, lru_cache
 
 import pandas as pd
 
+from archesong.datasets.moves import lost_files, shared_folder
 from archesong.errors import ArchesongError
 from archesong.files import FileState
 from archesong.progress import Progress, silent, stage
 from archesong.samples import SAMPLE_SURVEY
 from archesong.survey import Scan
 from archesong.survey.database import SCAN_FILE
+from archesong.survey.ledger import copy_own_sites
 from archesong.survey.retraining import with_sites, with_verdicts
 from archesong.survey.verdicts import Verdict, VerdictStore
 from archesong.workspace.datasets import open_dataset, store_dataset
 from archesong.workspace.evaluations import dataset_of
-from archesong.workspace.models import train_model
-from archesong.workspace.scans import create_scan, open_scan, run_scan
+from archesong.workspace.models import train_model, training_options
+from archesong.workspace.scans import create_scan, open_scan, run_scan, start_scan
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
 from archesong.workspace.workspace import Workspace
 
@@ -40,6 +42,10 @@ class Survey:
         return self.scan.reaches(self.events)
 
     @cached_property
+    def audio_ids(self) -> dict[str, str]:
+        return dict(zip(self.files["file"], self.files["audio"], strict=True))
+
+    @cached_property
     def detections(self) -> pd.DataFrame:
         return self.events[self.detected]
 
@@ -55,7 +61,7 @@ def verdict_store(workspace: Workspace) -> VerdictStore:
 
 
 def verdicts_on(workspace: Workspace, survey: Survey) -> list[Verdict]:
-    return verdict_store(workspace).about(survey.files["file"])
+    return verdict_store(workspace).about(survey.audio_ids, survey.audio_ids)
 
 
 def scan_sample_survey(workspace: Workspace, progress: Progress = silent) -> Entry:
@@ -72,9 +78,12 @@ def retrain_model(workspace: Workspace, scan_entry: Entry, progress: Progress = 
     dataset = with_verdicts(old, verdicts_on(workspace, survey))
     if dataset.examples == old.examples:
         raise ArchesongError("There is nothing new to learn. Confirm or reject some sounds first.")
+    learnt = {example.file.as_posix() for example in {*dataset.examples} - {*old.examples}}
+    _require_at_hand(learnt)
+    _require_at_hand({example.file.as_posix() for example in old.labelled.examples})
     reviewed = store_dataset(workspace, with_sites(dataset, sites), _reviewed(source.name))
     try:
-        options = model.facts.get("options")
+        options = training_options(model)
         name = _reviewed(model.name)
         return train_model(workspace, reviewed, name, options=options, progress=progress)
     except BaseException:
@@ -85,17 +94,26 @@ def retrain_model(workspace: Workspace, scan_entry: Entry, progress: Progress = 
 def scan_again(
     workspace: Workspace, scan_entry: Entry, model: Entry, progress: Progress = silent
 ) -> Entry:
-    """A new scan of the same recordings by another model, with the same sites and time zones."""
+    """Start a new scan of the same recordings by another model, with the same sites and zones."""
     old = open_scan(scan_entry)
-    inputs = [scan_entry.folder / name for name in scan_entry.facts["inputs"]]
-    entry = create_scan(workspace, model, inputs, _reviewed(scan_entry.name))
-    new, files = open_scan(entry), old.files()
+    _require_at_hand(set(old.files()["file"]))
+    name = _reviewed(scan_entry.name)
+    entry = create_scan(workspace, model, old.inputs, name, progress=progress)
+    new = open_scan(entry)
     new.set_zone(old.zone, old.recorder_zone)
     new.set_site_rule(old.site_rule)
-    try:
-        return run_scan(workspace, entry, progress)
-    finally:
-        new.set_sites(dict(zip(files["file"], files["site"], strict=True)))
+    copy_own_sites(scan_entry.folder, entry.folder)
+    start_scan(workspace, entry)
+    return entry
+
+
+def _require_at_hand(files: set[str]) -> None:
+    """Without their audio, a model would seem to have learnt from sounds that it never heard."""
+    if files and len(lost_files(files)) == len(files):
+        folder = shared_folder(list(files)) or min(files)
+        raise ArchesongError(
+            f"The recordings are not in “{folder}”. Plug in their disk, or say where they are now."
+        )
 
 
 def _origin(workspace: Workspace, scan_entry: Entry) -> tuple[Entry, Entry]:

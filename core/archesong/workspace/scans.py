@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from archesong.errors import ArchesongError
-from archesong.model import load_model
 from archesong.progress import Progress, silent
 from archesong.sound.decoding import is_recording
 from archesong.survey import Scan, scan
-from archesong.survey.headers import as_stored
+from archesong.survey.database import transaction, write_inputs
 from archesong.survey.identity import open_or_create
 from archesong.workspace.jobs import Job
-from archesong.workspace.models import MODEL_FILE, open_model
-from archesong.workspace.shelf import Entry, checked_name
+from archesong.workspace.models import MODEL_FILE, open_model, read_model
+from archesong.workspace.shelf import ENTRY_TO_WORKSPACE, Entry, checked_name
 from archesong.workspace.uploads import Upload, check_limits, new_upload_folder, save_upload
 from archesong.workspace.workspace import Workspace
 
@@ -45,24 +44,23 @@ def create_scan(
     check_limits(workspace, recordings)
     model = open_model(model_entry, progress)
     with workspace.scans.draft() as draft:
-        open_or_create(draft, model)
+        open_or_create(draft, model, home=ENTRY_TO_WORKSPACE)
         Scan(draft).set_zone(zone, recorder_zone)
         model.save(draft / MODEL_FILE, excerpts=False)
-        # Paths in the entry are relative, because the draft is about to be renamed.
-        named, folder = list(map(as_stored, inputs)), new_upload_folder(draft)
+        folder = new_upload_folder(draft)
         for number, upload in enumerate(recordings):
             progress(number / len(recordings), "Copying the files")
             save_upload(folder / "uploads", upload)
-        named += [folder.name] if recordings else []
-        facts = {"model": model_entry.name, "model_key": model_entry.key, "inputs": named}
+        with transaction(draft) as database:
+            write_inputs(database, draft, [*inputs, folder] if recordings else inputs)
+        facts = {"model": model_entry.name, "model_key": model_entry.key}
         return workspace.scans.add(draft, name, facts)
 
 
 def run_scan(workspace: Workspace, entry: Entry, progress: Progress = silent) -> Entry:
     """Scan what is left: all of a new scan, the rest of a stopped one, or files added since."""
     workspace.require_room()
-    inputs = [entry.folder / name for name in entry.facts["inputs"]]
-    scan(load_model(entry.folder / MODEL_FILE), inputs, entry.folder, progress=progress)
+    scan(read_model(entry), open_scan(entry).inputs, entry.folder, progress=progress)
     return entry
 
 

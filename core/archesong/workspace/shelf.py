@@ -20,6 +20,8 @@ from archesong.workspace.records import read_record, write_record
 
 MAX_NAME_LENGTH = 80
 ENTRY_FILE = "entry.json"
+ENTRY_TO_WORKSPACE = "../.."
+"""The way from an entry's folder, or a draft, to the workspace's."""
 
 # Another process may be filling a younger draft.
 _ABANDONED_AFTER_SECONDS = 24 * 3600
