@@ -1,6 +1,7 @@
 import csv
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +67,19 @@ def test_recordings_of_one_name_get_a_file_each(model, tmp_path):
     assert len(unpacked("audacity", stored.detections(), stored.files(), tmp_path / "labels")) == 3
     clips = unpacked("clips", stored.detections(), stored.files(), tmp_path / "clips")
     assert [file.parent.name for file in clips] == ["not exported", FROG, FROG]
+
+
+def test_names_that_a_disk_would_refuse_or_confuse(scanned, tmp_path):
+    labels = ["song?", "song*", "AUX", "not exported"]
+    table, files = scanned.detections()[:4].assign(label=labels), scanned.files()
+    clips = unpacked("clips", table, files, tmp_path / "clips")
+    folders = {"song_", "song_ 2", "AUX_", "not exported 2"}
+    assert {clip.parent.name for clip in clips} == folders
+
+    path = f"/pond  1/{'池' * 80}.wav"
+    files = files[:1].assign(file=path, name=path)
+    (raven,) = unpacked("raven", table.assign(file=path), files, tmp_path / "raven")
+    assert {mark.file for mark in read_annotations(raven)} == {str(Path(path))}
 
 
 def run(*arguments):

@@ -33,10 +33,10 @@ def safe_relative_path(name: str) -> PurePosixPath:
         raise BadFileError(name, "is a path that leads out of its folder")
     if len(parts) > _MAX_DEPTH:
         raise BadFileError(name, f"lies more than {_MAX_DEPTH} folders deep")
-    return PurePosixPath(*map(_portable, parts))
+    return PurePosixPath(*map(portable_name, parts))
 
 
-def _portable(part: str) -> str:
+def portable_name(part: str) -> str:
     """Without what Windows would take for a drive, a stream, a device or the parent folder."""
     part = re.sub(r"[:\x00-\x1f]", "_", part).rstrip(". ") or "_"
     return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))", r"\1_", part)

@@ -7,7 +7,9 @@ them. A column `verdict` is written along.
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +19,7 @@ import pandas as pd
 import soundfile
 
 from archesong.datasets import Annotation
+from archesong.datasets.archives import portable_name
 from archesong.datasets.formats import audacity, raven
 from archesong.errors import ArchesongError, BadFileError, SettingError
 from archesong.files import atomic_write, write_errors_reported
@@ -33,11 +36,13 @@ MOST_ZIP_BYTES = 1_000_000_000
 Files = Iterator[tuple[str, bytes]]
 
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$')
-_LONGEST_NAME = 60
+_LONGEST_CLIP_SOURCE, _MOST_NAME_BYTES = 60, 220
+_NOT_EXPORTED = "not exported"
+_ROWS_A_PART = 20_000
 
 
 def detections_csv(table: pd.DataFrame) -> str:
-    return _csv(table[[*EVENT_COLUMNS, *_verdict_column(table)]])
+    return _csv(table[[*EVENT_COLUMNS, *(["verdict"] if "verdict" in table else [])]])
 
 
 def files_csv(files: pd.DataFrame) -> str:
@@ -61,13 +66,15 @@ def export_beside(scan: Scan, kind: str, progress: Progress = silent) -> Path:
 
     Nothing is replaced, since people edit such files: a second export goes to "raven 2".
     """
-    with TemporaryDirectory(prefix=".export-", dir=scan.folder) as hidden:
+    with (
+        write_errors_reported(scan.folder / kind),
+        TemporaryDirectory(prefix=".export-", dir=scan.folder) as hidden,
+    ):
         (draft := Path(hidden, "draft")).mkdir()
         for name, content in _exported(kind, scan.detections(), scan.files(), progress):
             # The rename makes the whole appear at once. Syncing each clip would take far longer.
-            with write_errors_reported(file := draft / name):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content)
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
         taken = {path.name.casefold() for path in scan.folder.iterdir()}
         return draft.rename(scan.folder / _free_name(kind, taken))
 
@@ -97,52 +104,61 @@ def checked_kind(kind: str) -> str:
 
 def _exported(kind: str, table: pd.DataFrame, files: pd.DataFrame, progress: Progress) -> Files:
     write = KINDS[checked_kind(kind)]
-    rows_of = table.groupby("file").indices
+    rows_of = defaultdict(list)
+    # Plain rows: a small frame for each of thousands of files costs more than writing them.
+    for row in _with_clip_folders(table).sort_values("start", kind="stable").itertuples():
+        rows_of[row.file].append(row)
     taken: set[str] = set()
     for number, file in enumerate(files.itertuples()):
         if file.file in rows_of:
-            for name, content in write(file, table.iloc[rows_of[file.file]].sort_values("start")):
+            for name, content in write(file, rows_of[file.file]):
                 yield _free_name(name, taken), content
         progress((number + 1) / len(files), "Exporting")
 
 
-def _raven_table(file: Any, rows: pd.DataFrame) -> Files:
-    extra = {name.title(): rows[name].tolist() for name in ["confidence", *_verdict_column(rows)]}
+def _with_clip_folders(table: pd.DataFrame) -> pd.DataFrame:
+    """A `folder` for each class. "song?" and "song*" have one safe name, but must not mix."""
+    taken = {_NOT_EXPORTED}
+    folders = {label: _free_name(_safe(label), taken) for label in sorted(set(table["label"]))}
+    return table.drop(columns="clock", errors="ignore").assign(folder=table["label"].map(folders))
+
+
+def _raven_table(file: Any, rows: list[Any]) -> Files:
+    columns = [name for name in ("confidence", "verdict") if hasattr(rows[0], name)]
+    extra = {name.title(): [getattr(row, name) for row in rows] for name in columns}
     text = raven.text(_marks(rows), file=str(Path(file.file)), extra=extra)
     yield f"{_stem(file.name)}.Table.1.selections.txt", text.encode()
 
 
-def _audacity_labels(file: Any, rows: pd.DataFrame) -> Files:
+def _audacity_labels(file: Any, rows: list[Any]) -> Files:
     yield f"{_stem(file.name)}.txt", audacity.text(_marks(rows)).encode()
 
 
-def _clips(file: Any, rows: pd.DataFrame) -> Files:
+def _clips(file: Any, rows: list[Any]) -> Files:
     """A folder a class, so that the export is itself a dataset. The rate stays the recorder's."""
-    source = _safe(_stem(file.name).replace("/", "_")[-_LONGEST_NAME:])
+    source = _safe(_stem(file.name).replace("/", "_")[-_LONGEST_CLIP_SOURCE:])
     try:
         with Recording(file.file) as recording:
-            for row in rows.itertuples():
+            for row in rows:
                 samples = recording.read(row.start - CLIP_MARGIN, row.end + CLIP_MARGIN)
                 wav = io.BytesIO()
                 peak = np.abs(samples).max(initial=1.0)
                 soundfile.write(wav, samples / peak, recording.rate, "PCM_16", format="WAV")
-                name = f"{_safe(row.label[:_LONGEST_NAME])}/{source}_{row.start:.2f}s.wav"
-                yield name, wav.getvalue()
+                yield f"{row.folder}/{source}_{row.start:.2f}s.wav", wav.getvalue()
     except BadFileError as error:
-        yield f"not exported/{source}.txt", f"{file.name}: {error.cause}\n".encode()
+        yield f"{_NOT_EXPORTED}/{source}.txt", f"{file.name}: {error.cause}\n".encode()
 
 
-KINDS: dict[str, Callable[[Any, pd.DataFrame], Files]] = {
+KINDS: dict[str, Callable[[Any, list[Any]], Files]] = {
     "raven": _raven_table,
     "audacity": _audacity_labels,
     "clips": _clips,
 }
 
 
-def _marks(rows: pd.DataFrame) -> list[Annotation]:
+def _marks(rows: list[Any]) -> list[Annotation]:
     return [
-        Annotation(row.start, row.end, row.label, _band(row.low_hz, row.high_hz))
-        for row in rows.itertuples()
+        Annotation(row.start, row.end, row.label, _band(row.low_hz, row.high_hz)) for row in rows
     ]
 
 
@@ -150,22 +166,17 @@ def _band(low: float, high: float) -> tuple[float, float] | None:
     return None if pd.isna(low) or pd.isna(high) else (low, high)
 
 
-def _verdict_column(table: pd.DataFrame) -> list[str]:
-    return ["verdict"] if "verdict" in table else []
-
-
 def _csv(table: pd.DataFrame) -> str:
-    clocks = [
-        None if time is pd.NaT else time.isoformat("T", "milliseconds") for time in table.clock
-    ]
-    cells = (
-        table.astype(object)
-        .where(table.notna(), None)
-        .assign(clock=pd.Series(clocks, table.index, object))
-    )
+    """A part at a time, since cells take far more memory than columns."""
     columns = list(table.columns)
-    rows = cells.itertuples(index=False, name=None)
-    return csv_text(columns, (dict(zip(columns, row, strict=True)) for row in rows))
+    parts = (table.iloc[at : at + _ROWS_A_PART] for at in range(0, len(table), _ROWS_A_PART))
+    return csv_text(columns, chain.from_iterable(map(_cells, parts)))
+
+
+def _cells(table: pd.DataFrame) -> list[dict[str, object]]:
+    cells = {name: table[name].to_numpy(object, na_value=None).tolist() for name in table.columns}
+    cells["clock"] = [time and time.isoformat("T", "milliseconds") for time in cells["clock"]]
+    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
 
 
 def _stem(name: str) -> str:
@@ -174,7 +185,9 @@ def _stem(name: str) -> str:
 
 
 def _safe(name: str) -> str:
-    return _UNSAFE_IN_A_NAME.sub("_", name)
+    # File systems limit a name's bytes, and an ending is still to come.
+    short = name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
+    return portable_name(_UNSAFE_IN_A_NAME.sub("_", short))
 
 
 def _free_name(name: str, taken: set[str]) -> str:

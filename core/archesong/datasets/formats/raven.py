@@ -86,7 +86,8 @@ def text(
     file : the recording's name or path, for `Begin Path`
     extra : more columns, such as a confidence, with a value for each mark
     """
-    extra = extra or {}
+    # Raven knows no quoted cells. A path's spaces must stay as they are, or it leads nowhere.
+    extra, path = extra or {}, re.sub(r"[\t\r\n]", " ", file or "")
     columns = ["Selection", "View", "Channel", "Begin Time (s)", "End Time (s)"]
     columns += ["Low Freq (Hz)", "High Freq (Hz)"]
     columns += ["Begin Path", "File Offset (s)"] if file else []
@@ -96,8 +97,7 @@ def text(
         start, end = f"{mark.start:.6f}", f"{mark.end:.6f}"
         cells: list[object] = [index + 1, "Spectrogram 1", 1, start, end]
         cells += [f"{bound:.1f}" for bound in mark.band or full_band]
-        cells += [file, start] if file else []
-        cells += [mark.label or UNKNOWN, *(values[index] for values in extra.values())]
-        one_line = (tidy(cell) if isinstance(cell, str) else cell for cell in cells)
-        rows.append(dict(zip(columns, one_line, strict=True)))
+        cells += [path, start] if file else []
+        cells += [tidy(mark.label or UNKNOWN), *(values[index] for values in extra.values())]
+        rows.append(dict(zip(columns, cells, strict=True)))
     return csv_text(columns, rows, delimiter="\t")
