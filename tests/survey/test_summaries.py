@@ -74,6 +74,13 @@ def test_the_time_zone_moves_nights_and_hours():
     assert activity_by_hour(files, CHECKED, "frog").loc[7].tolist() == [30, 4, 1]
 
 
+def test_every_night_of_a_long_file_that_waits_is_not_analysed():
+    files = recordings(("a", "x", "2026-05-01 22:00", 48 * 3600)).assign(analysed=0.0)
+    table = site_by_night(files, CHECKED.head(0), "frog")
+    assert table["night"].tolist() == ["2026-05-01", "2026-05-02", "2026-05-03"]
+    assert set(table["status"]) == {"not analysed"}
+
+
 def test_a_clock_that_was_never_set_adds_one_night():
     files = recordings(("a", "x", "2000-01-01 22:00", 60), ("b", "x", "2026-05-01 22:00", 60))
     assert len(site_by_night(files, CHECKED.head(0), "frog")) == 2
@@ -91,6 +98,11 @@ def test_figures_point_back_at_their_rows_and_keep_text_as_text():
         assert "<" not in "".join(figure.layout.yaxis.ticktext)
     calls = activity_figure(activity_by_hour(FILES, CHECKED, "frog")).data[1]
     assert dict(zip(calls.x, calls.y, strict=True))[10] == 4 / 62
+
+
+def test_the_hours_of_a_rare_animal_fill_their_figure():
+    hours = activity_by_hour(FILES, CHECKED, "frog").assign(minutes=100, calls=10)
+    assert activity_figure(hours).layout.yaxis.range[1] < 0.2
 
 
 def test_the_best_of_each_night():

@@ -19,6 +19,7 @@ NO_DATE = "no date"
 
 # A longer break lies between seasons, or comes from a clock that nobody set.
 _LONGEST_LISTED_GAP = pd.Timedelta(days=60)
+_HALF_A_DAY = 12 * 3600.0
 
 
 def night_of(clock: pd.Series) -> pd.Series:
@@ -69,12 +70,12 @@ def site_by_night(files: pd.DataFrame, checked: pd.DataFrame, label: str) -> pd.
     minutes = recorded_minutes(files, checked[checked["label"] == label])
     counted = ["seconds", "minutes", "calls", "confirmed"]
     sums = minutes.assign(minutes=1).groupby(["site", "night"])[counted].sum()
-    begun = list(zip(files["site"], night_of(files["clock"]), strict=True))
-    nights = _all_nights({night for _, night in [*begun, *sums.index]})
+    recorded = _recorded_nights(files)
+    nights = _all_nights({night for _, night in [*recorded, *sums.index]})
     cells = pd.MultiIndex.from_product([sorted(set(files["site"])), nights])
     sums = sums.reindex(cells, fill_value=0)
     status = np.select(
-        [sums["confirmed"] > 0, sums["calls"] > 0, sums["seconds"] > 0, cells.isin(begun)],
+        [sums["confirmed"] > 0, sums["calls"] > 0, sums["seconds"] > 0, cells.isin(recorded)],
         [CONFIRMED, UNCHECKED, NOTHING_DETECTED, NOT_ANALYSED],
         NOT_RECORDED,
     )
@@ -107,6 +108,15 @@ def activity_by_hour(files: pd.DataFrame, checked: pd.DataFrame, label: str) -> 
     minutes = recorded_minutes(files, checked[checked["label"] == label]).dropna(subset="clock")
     by_hour = minutes.assign(minutes=1).groupby(minutes["clock"].dt.hour.rename("hour"))
     return by_hour[["minutes", "calls", "confirmed"]].sum().reindex(range(24), fill_value=0)
+
+
+def _recorded_nights(files: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each site and night that a recording reaches into, whether or not it was analysed."""
+    last = (files["duration"].to_numpy(float) - 1).clip(min=0)
+    owner, step = _spread(np.ceil(last / _HALF_A_DAY).astype(int) + 1)
+    moments = files[["file", "site"]].iloc[owner].reset_index(drop=True)
+    moments = with_clock(moments.assign(start=np.minimum(step * _HALF_A_DAY, last[owner])), files)
+    return list(zip(moments["site"], night_of(moments["clock"]), strict=True))
 
 
 def _spread(counts: Integers) -> tuple[Integers, Integers]:
