@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from archesong.datasets import Dataset, Example
+from archesong.datasets.identity import audio_id
 from archesong.errors import BadFileError, SettingError
 from archesong.survey.checked import checked_list, with_answers
 from archesong.survey.retraining import with_verdicts
@@ -54,6 +55,14 @@ def test_verdicts_follow_the_audio_and_not_its_name(store, pond, tmp_path):
     assert len(store.about([pond])) == 1, "an unplugged disk keeps its results"
     write(pond, chirps(seed=1))
     assert store.about([pond]) == []
+
+
+def test_verdicts_before_and_after_an_edit_of_the_tags_both_hold_for_a_scan(store, pond):
+    noted = {pond.as_posix(): audio_id(pond)}
+    store.add([before := Verdict(pond, 0, 0.3, "frog", "confirmed")])
+    pond.write_bytes(pond.read_bytes() + b"guan" + bytes(4))
+    store.add([after := Verdict(pond, 0.5, 1, "frog", "rejected")])
+    assert store.about(noted) == [before, after]
 
 
 def test_two_tabs_lose_nothing_and_undo_only_their_own(store, pond):

@@ -11,6 +11,7 @@ from archesong.datasets import Dataset, Example, load_dataset, stored_paths
 from archesong.errors import ArchesongError
 from archesong.samples import SAMPLE_CALLS
 from archesong.sound.front_ends import embedding
+from archesong.survey.database import transaction
 from archesong.survey.listening import Listener
 from archesong.survey.moving import lost_recordings
 from archesong.survey.verdicts import Verdict
@@ -152,7 +153,7 @@ def test_a_drive_comes_back_under_another_name(workspace, season, tmp_path, monk
     # A folder of favourites must not be taken for the season.
     (drive / "best").mkdir()
     shutil.copy(min(drive.glob("season/*/*.flac")), drive / "best")
-    assert find_again(workspace, season.scan, drive) == 9
+    find_again(workspace, season.scan, drive)
     assert open_scan(season.scan).inputs == [drive / "season"]
     assert not lost_examples(season.dataset)
     checked = open_evaluation(workspace, season.model).plan.dataset.examples
@@ -170,9 +171,22 @@ def test_a_drive_comes_back_under_another_name(workspace, season, tmp_path, monk
 def test_one_site_is_moved_out_of_the_season(workspace, season, tmp_path):
     sites = open_scan(season.scan).files()["site"]
     away = moved(season.folder / "wavy whistler", tmp_path / "archive" / "old")
-    assert find_again(workspace, season.scan, away) == 3
+    find_again(workspace, season.scan, away)
     files = open_scan(run_scan(workspace, season.scan)).files()
     assert sorted(files["site"]) == sorted(sites) and not lost_recordings(files)
+
+
+def test_a_scan_that_was_stopped_on_windows_carries_on_here(workspace, season):
+    before = results(workspace, season.scan)
+    with transaction(season.scan.folder) as database:
+        drive = season.folder.parent.as_posix()
+        database.execute("UPDATE files SET file = replace(file, ?, 'Q:')", (drive,))
+        database.execute("UPDATE facts SET value = replace(value, ?, 'Q:')", (drive,))
+        database.execute("UPDATE files SET outcome = 'waiting' WHERE id = 2")
+        database.execute("DELETE FROM events WHERE file = 2")
+    assert lost_recordings(open_scan(season.scan).files())[0].startswith("Q:/season/")
+    find_again(workspace, season.scan, season.folder)
+    assert results(workspace, run_scan(workspace, season.scan)) == before
 
 
 def test_marks_never_go_to_another_sites_recordings_of_the_same_names(workspace, tmp_path):
@@ -181,12 +195,15 @@ def test_marks_never_go_to_another_sites_recordings_of_the_same_names(workspace,
     whole = write(tmp_path / "card" / "south" / "20260501_230000.WAV")
     mark = Example(tmp_path / "card/south/20260501_220000.WAV", "frog", 0.1, 0.5)
     entry = store_dataset(workspace, Dataset((mark, Example(whole))), "Marks")
+    west = Dataset((Example(tmp_path / "card/west/20260501_230000.WAV"),))
+    unmarked = store_dataset(workspace, west, "West")
     new = moved(tmp_path / "card", tmp_path / "disk")
     (new / "south").rename(new / "site 2")
 
     with pytest.raises(ArchesongError, match="None of the missing recordings"):
         find_again(workspace, entry, new / "north")
-    assert find_again(workspace, entry, new) == 2
+    find_again(workspace, entry, new)
+    assert lost_examples(unmarked), "its names are there too, but its site is not"
     examples = open_dataset(entry).examples
     assert {e.file.parent for e in examples} == {new / "site 2"}
     assert (examples[0].label, examples[0].end, examples[0].has_own_group) == ("frog", 0.5, False)

@@ -21,6 +21,11 @@ class Move(NamedTuple):
     def of(self, path: Path) -> Path:
         return self.new / path.relative_to(self.old) if path.is_relative_to(self.old) else path
 
+    def explains(self, lost: Mapping[str, str]) -> bool:
+        """Whether it leads one of some files, each with its `audio_id` or "", to that audio."""
+        found = ((lost[file], audio_id(self.of(Path(file)))) for file in _telling(lost))
+        return any(there and noted in ("", there) for noted, there in found)
+
 
 def shared_folder(files: Sequence[str]) -> str:
     """The folder that holds all of `files`, with its last slash; "" if they share none."""
@@ -38,25 +43,23 @@ def lost_files(files: Iterable[str]) -> list[str]:
 
 
 def find_move(lost: Mapping[str, str], present: Sequence[Path]) -> Move | None:
-    """The move that leads most of the `lost` files to `present` ones.
-
-    `lost` has the `audio_id` of each, or "" where that is not known. Recorders give the same names
-    at every site, so names alone count only if no id is known.
-    """
+    """The move that `explains` the `lost` files, and leads most of them to `present` ones."""
     by_name = defaultdict(list)
     for file in present:
         by_name[file.name].append(file)
-    telling = [file for file, audio in lost.items() if audio] or lost
-    named = [file for file in telling if Path(file).name in by_name]
-    pairs = defaultdict(list)
+    named = [file for file in _telling(lost) if Path(file).name in by_name]
+    moved: dict[Move, dict[str, str]] = defaultdict(dict)
     for old in named[:: len(named) // _MOST_COMPARED + 1]:
         for new in by_name[Path(old).name]:
-            pairs[_move_between(Path(old), new)].append((lost[old], new))
-    # Of two that explain as much, the one that keeps more of the folders' names.
-    for move in sorted(pairs, key=lambda move: (-len(pairs[move]), len(move.old.parts))):
-        if any(not audio or audio_id(new) == audio for audio, new in pairs[move]):
-            return move
-    return None
+            moved[_move_between(Path(old), new)][old] = lost[old]
+    # Of two that find as many, the one that keeps more of the folders' names.
+    ranked = sorted(moved, key=lambda move: (-len(moved[move]), len(move.old.parts)))
+    return next((move for move in ranked if move.explains(moved[move])), None)
+
+
+def _telling(lost: Mapping[str, str]) -> list[str]:
+    """Recorders give the same names at every site, so names alone count only if no id is known."""
+    return [file for file, audio in lost.items() if audio] or list(lost)
 
 
 def _move_between(old: Path, new: Path) -> Move:

@@ -105,7 +105,7 @@ def _out_of_reach(
     Their results stay in the tables, since they may be all that is left of them.
     """
     folders, roots = {file.parent for file in named}, set(inputs)
-    present = {each.audio for each in (*headers.values(), *(known[f] for f in named if f in known))}
+    present = {(headers.get(file) or known[file]).audio for file in named}
     return [
         old.key
         for file, old in known.items()

@@ -1,12 +1,11 @@
 """Pointing a scan at its recordings again, after their folder has moved."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from archesong.datasets.moves import find_move, lost_files, shared_folder
+from archesong.datasets.moves import Move, lost_files, shared_folder
 from archesong.survey.database import file_keys, locked, stored_paths, transaction, write_inputs
 from archesong.survey.stored import Scan
 
@@ -16,16 +15,10 @@ def lost_recordings(files: pd.DataFrame) -> list[str]:
     return lost_files(files["file"][files["audio"] != ""].tolist())
 
 
-def follow_recordings(scan: Scan, present: Sequence[Path]) -> int:
-    """Look for the lost recordings among `present`, and return how many are found.
-
-    Events, sites and unfinished work stay as they are.
-    """
+def follow_move(scan: Scan, move: Move) -> None:
+    """Name the recordings that are gone by their new paths. Events, sites and progress stay."""
     with locked(scan.folder):
-        before = scan.files().set_index("file", drop=False)
-        lost = lost_recordings(before)
-        if (move := find_move(before["audio"][lost].to_dict(), present)) is None:
-            return 0
+        before = scan.files().set_index("file")
         # Files that were deleted or never read go along, or the folder levels would shift.
         gone = (file for file in before.index if not os.path.isfile(file))  # noqa: PTH113
         moved = {file: move.of(Path(file)) for file in gone if Path(file).is_relative_to(move.old)}
@@ -46,7 +39,6 @@ def follow_recordings(scan: Scan, present: Sequence[Path]) -> int:
             )
             write_inputs(database, scan.folder, inputs)
         _keep_sites(scan, {moved.get(f, Path(f)).as_posix(): s for f, s in before["site"].items()})
-    return sum(moved[file].is_file() for file in lost if file in moved)
 
 
 def _keep_sites(scan: Scan, sites: dict[str, str]) -> None:

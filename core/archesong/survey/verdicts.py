@@ -105,15 +105,14 @@ class VerdictStore:
         with _FORMAT.transaction(self.path) as database:
             database.executemany("DELETE FROM verdicts WHERE id = ?", [(n,) for n in numbers])
 
-    def about(
-        self, files: Iterable[str | Path] | None = None, ids: Mapping[str, str] | None = None
-    ) -> list[Verdict]:
+    def about(self, files: Iterable[str | Path] | None = None) -> list[Verdict]:
         """The verdicts that hold, oldest first: all, or those on the audio that `files` contain.
 
-        `ids` has the `audio_id` that a scan noted for each file. They spare opening every file,
-        and hold for one that is out of reach.
+        `files` may map each path to the `audio` id that a scan noted. That spares opening every
+        file, and holds for one that is out of reach.
         """
-        stored, ids = self._rows(), ids or {}
+        stored = self._rows()
+        ids = files if isinstance(files, Mapping) else {}
         paths: dict[str, list[str]] = defaultdict(list)
         last_seen = {str(verdict.file): audio for audio, verdict in stored}
         for file in dict.fromkeys(last_seen if files is None else files) if stored else ():

@@ -1,18 +1,15 @@
-"""Recordings that a workspace reads where they lie, and that are no longer there."""
+"""Pointing a workspace at recordings that it reads where they lie, after their folder has moved."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from archesong.datasets import Dataset
-from archesong.datasets.identity import audio_id
-from archesong.datasets.moves import find_move
+from archesong.datasets.moves import Move, find_move
 from archesong.errors import ArchesongError, BadFileError
-from archesong.evaluation import Evaluation
 from archesong.evaluation.storing import save_evaluation
 from archesong.sound.decoding import find_recordings
-from archesong.survey.moving import follow_recordings
+from archesong.survey.moving import follow_move, lost_recordings
 from archesong.workspace.datasets import change_dataset, lost_examples, stored_audio_ids
 from archesong.workspace.evaluations import EVALUATION_FILE, open_evaluation
 from archesong.workspace.scans import open_scan
@@ -20,45 +17,51 @@ from archesong.workspace.shelf import Entry
 from archesong.workspace.workspace import Workspace
 
 
-def find_again(workspace: Workspace, entry: Entry, folder: Path) -> int:
-    """Look in `folder` for the missing recordings of `entry`, and return how many are found.
+def find_again(workspace: Workspace, entry: Entry, folder: Path) -> None:
+    """Look in `folder` for the lost recordings of a scan or a dataset.
 
-    Every other scan and dataset then looks there too, so that the user is asked once.
+    All others whose recordings went the same way follow, so that the user is asked once.
     """
-    present = find_recordings(folder)
-    if not (found := _follow(workspace, entry, present)):
+    if (move := find_move(_lost(entry), find_recordings(folder))) is None:
         raise ArchesongError(
             f"None of the missing recordings is in “{folder}”. "
             "They must have the names and the content that they had."
         )
+    _follow(workspace, entry, move)
     for other in (*workspace.scans.entries(), *workspace.datasets.entries()):
         # One that is damaged or running says so itself, when it is opened.
         with suppress(BadFileError):
-            if not other.read_only and other.folder != entry.folder:
-                _follow(workspace, other, present)
-    return found
+            if not other.read_only and move.explains(_lost(other)):
+                _follow(workspace, other, move)
 
 
-def _follow(workspace: Workspace, entry: Entry, present: Sequence[Path]) -> int:
+def _lost(entry: Entry) -> dict[str, str]:
+    """The lost recordings, each with its `audio_id` if that is known."""
     if entry.kind == "scans":
-        return follow_recordings(open_scan(entry), present)
+        files = open_scan(entry).files()
+        return files.set_index("file")["audio"][lost_recordings(files)].to_dict()
     ids = stored_audio_ids(entry)
-    lost = {file: ids.get(file, "") for file in lost_examples(entry)}
-    if (move := find_move(lost, present)) is None:
-        return 0
-    moved = {
-        Path(file): new
-        for file, audio in lost.items()
-        if (new := move.of(Path(file))).is_file() and (not audio or audio_id(new) == audio)
-    }
+    return {file: ids.get(file, "") for file in lost_examples(entry)}
+
+
+def _follow(workspace: Workspace, entry: Entry, move: Move) -> None:
+    if entry.kind == "scans":
+        follow_move(open_scan(entry), move)
+        return
+    lost = map(Path, lost_examples(entry))
+    moved = {file: new for file in lost if (new := move.of(file)).is_file()}
     change_dataset(workspace, entry, lambda dataset: _with_files(dataset, moved))
     for made in (*workspace.models.entries(), *workspace.evaluations.entries()):
         if made.facts.get("dataset_key") == entry.key:
             with suppress(BadFileError), workspace.shelf(made.kind).changing(made):
-                if evaluation := open_evaluation(workspace, made):
-                    file = made.folder / EVALUATION_FILE
-                    save_evaluation(_evaluation_with(evaluation, moved), file, workspace.folder)
-    return len(moved)
+                _follow_in_evaluation(workspace, made, moved)
+
+
+def _follow_in_evaluation(workspace: Workspace, entry: Entry, moved: dict[Path, Path]) -> None:
+    if evaluation := open_evaluation(workspace, entry):
+        plan = replace(evaluation.plan, dataset=_with_files(evaluation.plan.dataset, moved))
+        file = entry.folder / EVALUATION_FILE
+        save_evaluation(replace(evaluation, plan=plan), file, workspace.folder)
 
 
 def _with_files(dataset: Dataset, moved: dict[Path, Path]) -> Dataset:
@@ -67,8 +70,3 @@ def _with_files(dataset: Dataset, moved: dict[Path, Path]) -> Dataset:
         for e in dataset.examples
     )
     return replace(dataset, examples=tuple(examples))
-
-
-def _evaluation_with(evaluation: Evaluation, moved: dict[Path, Path]) -> Evaluation:
-    plan = replace(evaluation.plan, dataset=_with_files(evaluation.plan.dataset, moved))
-    return replace(evaluation, plan=plan)

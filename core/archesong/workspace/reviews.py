@@ -61,7 +61,7 @@ def verdict_store(workspace: Workspace) -> VerdictStore:
 
 
 def verdicts_on(workspace: Workspace, survey: Survey) -> list[Verdict]:
-    return verdict_store(workspace).about(survey.audio_ids, survey.audio_ids)
+    return verdict_store(workspace).about(survey.audio_ids)
 
 
 def scan_sample_survey(workspace: Workspace, progress: Progress = silent) -> Entry:
