@@ -16,7 +16,7 @@ with page(
     lessons = [name for name, entry in PAGES.items() if entry.group == "Learn"]
     ways = [
         ("identify", "Try the example", "Identify more sample clips. You need no recordings."),
-        ("examples", "Use my recordings", "Bring a few recordings of each sound, then train."),
+        ("examples", "Use my recordings", "Bring labelled clips, or mark calls in long files."),
         *(
             (name, "Learn how it works", "Play with the geometry behind it.")
             for name in lessons[:1]

@@ -21,8 +21,9 @@ with page("results", "Where and when each class was heard."):
             label = choose_class(survey, tuple(checked["label"].unique()))
             choose_zone(survey)
             edit_sites(survey)
-        warn_of_gaps(survey)
-        warn_of_missing_clocks(survey)
+        with st.container(gap="xsmall"):
+            warn_of_gaps(survey)
+            warn_of_missing_clocks(survey)
         if len(survey.files):
             show_results(survey, checked, label)
             export_buttons(survey, checked, label)

@@ -61,7 +61,9 @@ def _filtered(dataset: Dataset, has_unlabelled: bool) -> list[Example]:
     labels: dict[str, str | None] = {_UNLABELLED: None} if has_unlabelled else {}
     labels |= {f"Class: {name}": name for name in dataset.classes}
     shown = st.selectbox("Show", [_ALL, *labels], label_visibility="collapsed", key="shown-class")
-    return [e for e in dataset.examples if shown == _ALL or e.label == labels[shown]]
+    rows = [e for e in dataset.examples if shown == _ALL or e.label == labels[shown]]
+    # Or a season's recordings would bury the calls that are marked in them.
+    return sorted(rows, key=lambda example: not example.marked)
 
 
 def _table(entry: Entry, rows: Sequence[Example]) -> Example | None:
@@ -91,6 +93,7 @@ def _table(entry: Entry, rows: Sequence[Example]) -> Example | None:
         key=key,
         height=min(320, 38 + 33 * len(rows)),
         hide_index=True,
+        placeholder="",
         disabled=[name for name in columns if entry.read_only or name not in ("Label", "Group")][
             1:
         ],

@@ -13,6 +13,11 @@ from pages.widgets.text import counted, plain
 _MOST_BUTTONS = 24
 
 
+def start_at(key: str, folder: Path) -> None:
+    """Have the chooser `key` open in a folder."""
+    st.session_state[f"{key}-kept"] = str(folder)
+
+
 def choose_folder(key: str) -> Path | None:
     """The folder or file that the user has typed or browsed to. Not for a classroom's visitors."""
     workspace, box = current_workspace(), f"{key}-path"

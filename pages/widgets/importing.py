@@ -36,6 +36,11 @@ def import_recordings(dataset: Entry) -> None:
 
 def _form(dataset: Entry, key: str, job: Job[Entry] | None) -> None:
     workspace = current_workspace()
+    if not workspace.is_visitor:
+        st.markdown(
+            "This is for recordings that are labelled, or sorted by species. "
+            "For a recorder's files, or a folder for each site, use **Mark calls** above."
+        )
     ways = (_FOLDER, _FILES) if workspace.is_visitor else (_FOLDER, _FILES, _LOCAL)
     way = st.segmented_control(
         "From", ways, default=_FOLDER, required=True, label_visibility="collapsed"

@@ -17,12 +17,15 @@ Result = TypeVar("Result")
 FIRST_RUN = "The first run after installing also compiles the engine, which can take a minute."
 
 
-def show_job(job: Job[Any] | None, *, can_cancel: bool = True) -> bool:
-    """Show a job's progress, or why it stopped. True once it is done; the page reruns then."""
+def show_job(job: Job[Any] | None, *, cancel: str | None = "Cancel") -> bool:
+    """Show a job's progress, or why it stopped. True once it is done; the page reruns then.
+
+    `cancel` is the title of the button that ends it.
+    """
     if job is None:
         return False
     if job.running:
-        _progress(job, can_cancel)
+        _progress(job, cancel)
     elif job.state == "failed":
         show_error(job.error)
     elif job.state == "cancelled":
@@ -50,7 +53,7 @@ def in_background(
         job = jobs.start(name, work, title)
         # Quick work then needs no progress bar.
         job.wait(0.3)
-    if show_job(job, can_cancel=not shared):
+    if show_job(job, cancel=None if shared else "Cancel"):
         return job.result
     if job.state in ("failed", "cancelled"):
         st.button("Try again", key=f"again-{name}", on_click=jobs.forget, args=(name,))
@@ -58,16 +61,17 @@ def in_background(
 
 
 @st.fragment(run_every=0.5)
-def _progress(job: Job[Any], can_cancel: bool) -> None:
+def _progress(job: Job[Any], cancel: str | None) -> None:
     if not job.running:
         st.rerun()
     seconds = time.monotonic() - job.started
     doing = "Stopping" if job.cancelling else job.message
+    passed = f"{seconds // 60:.0f}:{int(seconds % 60):02}"
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(job.fraction, f"**{plain(job.title)}** · {plain(doing)} · {seconds:.0f} s")
-            if can_cancel:
+            st.progress(job.fraction, f"**{plain(job.title)}** · {plain(doing)} · {passed}")
+            if cancel:
                 key = f"cancel-{job.name}"
-                st.button("Cancel", key=key, on_click=job.cancel, disabled=job.cancelling)
+                st.button(cancel, key=key, on_click=job.cancel, disabled=job.cancelling)
         if seconds > 5 and job.fraction < 0.9:
             st.caption(f"This carries on if you leave or reload the page. {FIRST_RUN}")

@@ -1,10 +1,13 @@
 """Components that react at once in the browser, and tell the server afterwards.
 
 Streamlit keeps only a widget's latest value, so quick key presses would get lost. Here the browser
-numbers its messages and repeats them until the server has acknowledged them.
+numbers its messages and repeats them until the server has acknowledged them. After a
+laptop's sleep or a restart the server has a new session, and they are repeated to that.
 """
 
 import base64
+import hashlib
+import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,6 +35,8 @@ class Channel:
     """What one component remembers between runs."""
 
     key: str
+    address: str = field(default_factory=secrets.token_hex)
+    """A new session is handed the browser's last messages, which the old one may have handled."""
     handle: Callable[[Message], None] | None = None
     acknowledged: dict[str, Any] = field(default_factory=dict)
     replies: dict[str, Any] = field(default_factory=dict)
@@ -48,7 +53,7 @@ class Channel:
         """Handle the messages that are new. Every page's frame calls this."""
         outbox = st.session_state.get(self.key, {}).get("outbox")
         with self._turn:
-            for message in outbox["messages"] if outbox else ():
+            for message in outbox["messages"] if outbox and outbox["to"] == self.address else ():
                 known = self.acknowledged.get("sender") == outbox["sender"]
                 if known and message["serial"] <= self.acknowledged["serial"]:
                     continue
@@ -81,6 +86,11 @@ def channel(name: str) -> Channel:
     return st.session_state.setdefault("channels", {}).setdefault(name, Channel(f"live-{name}"))
 
 
+def fingerprint(*parts: object) -> str:
+    """A name for what a message is about. Unlike `hash`, it is the same after a restart."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
 def live_component(
     part: str, name: str, data: dict[str, Any], handle: Callable[[Message], None]
 ) -> None:
@@ -93,7 +103,9 @@ def live_component(
     own.handle = handle
     state = {"acknowledged": own.acknowledged, "canUndo": bool(own.undos), **own.replies}
     component = st.components.v2.component(part, **_sources(part))
-    component(key=own.key, data=data | state, on_outbox_change=own.catch_up)
+    component(
+        key=own.key, data={**data, **state, "address": own.address}, on_outbox_change=own.catch_up
+    )
     own.replies = {}
 
 

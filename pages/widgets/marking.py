@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,12 +12,15 @@ import streamlit as st
 
 from archesong.datasets import Dataset, Example
 from archesong.datasets.formats.annotation import band_of, check_times
+from archesong.datasets.moves import shared_folder
+from archesong.errors import BadFileError
 from archesong.labels import is_background
 from archesong.plots.excerpts import overview, picture
 from archesong.plots.theme import class_colours
+from archesong.samples import SAMPLE_DATA
 from archesong.sound.decoding import AudioInfo, audio_info
-from archesong.survey.sites import shared_folder
 from archesong.workspace import SAMPLE_DATASET, Entry, Workspace
+from archesong.workspace.datasets import change_dataset
 from archesong.workspace.marks import (
     Edit,
     declare_fully_marked,
@@ -26,14 +30,16 @@ from archesong.workspace.marks import (
     open_recordings,
     raven_table,
     recordings_of,
+    unlabelled,
     writable,
 )
 from archesong.workspace.uploads import shown_name
 from pages.widgets.classes import show_classes
-from pages.widgets.folders import choose_folder
+from pages.widgets.folders import choose_folder, start_at
 from pages.widgets.frame import guarded
-from pages.widgets.live import Channel, Message, channel, live_component
+from pages.widgets.live import Channel, Message, channel, fingerprint, live_component
 from pages.widgets.session import current_dataset, current_workspace, use
+from pages.widgets.text import plain
 
 _FIRST_VIEW_SAMPLES, _LONGEST_VIEW_SAMPLES, _LONGEST_VIEW_SECONDS = 1_000_000, 6_000_000, 120
 _FIRST_VIEW_SECONDS = 15
@@ -48,7 +54,7 @@ def mark_calls(entry: Entry) -> None:
         if entry == SAMPLE_DATASET:
             st.markdown(":gray[Practise on a synthetic recording]", width="content")
         recording = _choose_recording(dataset, recordings)
-        _open_button(entry)
+        _open_button(entry, dataset)
     info, marks = audio_info(recording.file), marks_of(dataset, recording.file)
     views = st.session_state.setdefault("marking-views", {})
     view = views.setdefault(recording.file, _first_view(dataset, recording.file, info))
@@ -102,10 +108,13 @@ def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
     paths = [recording.file.as_posix() for recording in recordings]
     shared = len(shared_folder(paths))
     names = [shown_name(path) if "/upload-" in path else path[shared:] for path in paths]
-    # After a reload, work goes on where the last box was drawn.
-    last = next((e.file for e in reversed(dataset.examples) if e.marked), recordings[0].file)
-    wanted = st.session_state.get("marking-file", "")
-    index = paths.index(wanted if wanted in paths else last.as_posix())
+    if (wanted := st.session_state.get("marking-file")) in paths:
+        index = paths.index(wanted)
+    elif (wanted := st.query_params.get("recording")) in names:
+        index = names.index(wanted)
+    else:
+        index = paths.index(_where_to_begin(dataset).as_posix())
+    st.query_params["recording"] = names[index]
     key = f"recording-{hash(tuple(paths))}"
     st.session_state[key], st.session_state["marking-file"] = index, paths[index]
     st.selectbox(
@@ -119,7 +128,17 @@ def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
     return recordings[index]
 
 
-def _open_button(entry: Entry) -> None:
+def _where_to_begin(dataset: Dataset) -> Path:
+    """The recording in which the last box was drawn, or else the first that can be read."""
+    marks = [example for example in dataset.examples if example.marked]
+    for example in [*marks[::-1], *dataset.examples]:
+        with suppress(BadFileError):
+            audio_info(example.file)
+            return example.file
+    return dataset.examples[0].file
+
+
+def _open_button(entry: Entry, dataset: Dataset) -> None:
     if current_workspace().is_visitor:
         st.caption("To mark your own recordings, upload them under All examples.")
     elif st.button(
@@ -129,17 +148,35 @@ def _open_button(entry: Entry) -> None:
         icon=":material/folder_open:",
         type="primary" if entry == SAMPLE_DATASET else "secondary",
     ):
-        _open_dialog()
+        # Practice marks must not get among real ones.
+        own = (e.marked and not e.file.is_relative_to(SAMPLE_DATA) for e in dataset.examples)
+        _open_dialog(entry, not entry.read_only and any(own))
 
 
 @st.dialog("Open my recordings", width="medium")
 @guarded()
-def _open_dialog() -> None:
-    st.markdown("They may last hours, and stay where they are. Your marks become a new dataset.")
+def _open_dialog(entry: Entry, has_marks: bool) -> None:
+    st.markdown("They may last hours, and stay where they are.")
     path = choose_folder("marking")
-    if st.button("Open for marking", type="primary", disabled=path is None):
-        use(open_recordings(current_workspace(), str(path)))
+    places = {True: f"With those in “{plain(entry.name)}”", False: "In a new dataset"}
+    joining = has_marks and st.radio("Keep the marks", places, format_func=places.__getitem__)
+    if st.button("Open for marking", type="primary", disabled=path is None) and path:
+        if joining:
+            _add_recordings(entry, unlabelled(path))
+        else:
+            use(open_recordings(current_workspace(), str(path)))
+        if path.is_dir():
+            start_at("scan", path)
         st.rerun()
+
+
+def _add_recordings(entry: Entry, opened: Dataset) -> None:
+    def extended(dataset: Dataset) -> Dataset:
+        known = {example.file for example in dataset.examples}
+        return dataset.extended([e for e in opened.examples if e.file not in known])
+
+    change_dataset(current_workspace(), entry, extended)
+    st.session_state["marking-file"] = _where_to_begin(opened).as_posix()
 
 
 def _first_view(dataset: Dataset, file: Path, info: AudioInfo) -> dict[str, float]:
@@ -177,8 +214,8 @@ def _forget_undos_out_of_sight(entry: Entry, file: Path) -> None:
 def _marker(
     store: MarkStore, dataset: Dataset, recording: Example, info: AudioInfo, view: dict[str, float]
 ) -> None:
-    # The browser is told a number, not a path, and can name no other file.
-    own, identity = store.channel, str(hash(recording.file))
+    # The browser is told a fingerprint, not a path, and can name no other file.
+    own, identity = store.channel, fingerprint(recording.file)
 
     def as_mark(box: Message) -> Example:
         check_times(start := float(box["start"]), end := float(box["end"]))

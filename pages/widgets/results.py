@@ -17,7 +17,7 @@ from archesong.survey.verdicts import CONFIRMED, REJECTED
 from archesong.workspace.reviews import Survey
 from archesong.workspace.uploads import shown_name
 from pages.widgets.frame import guarded
-from pages.widgets.reviewing import sound_of, time_of
+from pages.widgets.reviewing import link_to_night, sound_of, time_of
 from pages.widgets.sound import show_figure, show_sound
 from pages.widgets.text import counted, plain
 
@@ -70,6 +70,10 @@ def _night(survey: Survey, checked: pd.DataFrame, picked: dict) -> None:
     )
     if files.empty:
         return
+    scrolls = len(files) > _ROWS_WITHOUT_SCROLLING
+    if scrolls:
+        # Those with detections first, or a night of one-minute files would hide them.
+        files = files.sort_values("file", key=lambda f: ~f.isin(checked["file"]), kind="stable")
     files = files.head(_MOST_ROWS)
     found = checked[checked["file"].isin(files["file"])]
     # By place, because the rows' numbers move with every verdict.
@@ -82,9 +86,11 @@ def _night(survey: Survey, checked: pd.DataFrame, picked: dict) -> None:
         picked.update(sound=(found.at[index, "file"], found.at[index, "start"]), autoplay=True)
 
     timelines, sound = st.columns((3, 2), gap="medium")
-    scrolls = len(files) > _ROWS_WITHOUT_SCROLLING
     with timelines.container(height=420 if scrolls else "content", border=False):
         _clickable(timeline_figure(files, found, chosen), "timelines", choose)
+    if found["confidence"].notna().any():
+        with timelines:
+            link_to_night(site, night)
     if chosen is not None:
         with sound:
             _detection(found.loc[chosen], picked.pop("autoplay", False))

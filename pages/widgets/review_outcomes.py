@@ -1,20 +1,24 @@
 """What a review is good for: a threshold, an estimate of misses, and a better model."""
 
-from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
-from archesong.progress import Progress
+from archesong.datasets import Example
 from archesong.survey.checked import with_answers
 from archesong.survey.precision import FEWEST_VERDICTS, misses, precision_curve, threshold_for
 from archesong.survey.queues import STRETCH_SECONDS
+from archesong.survey.stretches import overlaps_any
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict
+from archesong.workspace.datasets import open_dataset
+from archesong.workspace.evaluations import dataset_of
 from archesong.workspace.reviews import Survey, retrain_model, scan_again
 from pages.widgets.frame import guarded
 from pages.widgets.jobs import show_job
+from pages.widgets.navigation import PAGES
 from pages.widgets.reviewing import BANDS, UNDETECTED, queue_of
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, use
 from pages.widgets.text import counted, plain
 
 _PRECISIONS = (0.7, 0.8, 0.9, 0.95, 0.99)
@@ -29,7 +33,8 @@ def show_outcomes(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
 
 
 def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
-    answered = with_answers(survey.events[survey.events["label"] == label], verdicts)
+    fresh = _not_learnt(survey, verdicts)
+    answered = with_answers(survey.events[survey.events["label"] == label], fresh)
     curve, now = precision_curve(answered), survey.scan.thresholds[label]
     kept = counted(int((answered["confidence"] >= now).sum()), "detection")
     if curve.empty:
@@ -38,6 +43,7 @@ def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
         st.caption(
             f"Confirm or reject {FEWEST_VERDICTS - judged} more, best under *{BANDS}*, "
             "to choose it by precision."
+            + (" Sounds that this model learnt from do not count." if fresh != verdicts else "")
         )
         return
     wanted = st.select_slider(
@@ -66,6 +72,16 @@ def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     st.caption(f"Now {now:g}, with {kept}.")
 
 
+def _not_learnt(survey: Survey, verdicts: list[Verdict]) -> list[Verdict]:
+    """A model is nearly always right about its own examples, which says nothing of the rest."""
+    workspace, key = current_workspace(), survey.entry.facts["model_key"]
+    model = next((entry for entry in workspace.models.entries() if entry.key == key), None)
+    if not (dataset := model and dataset_of(workspace, model)):
+        return verdicts
+    learnt = overlaps_any(open_dataset(dataset).labelled.examples)
+    return [v for v in verdicts if not learnt(Example(Path(v.file), None, v.start, v.end))]
+
+
 def _misses(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     sample, hours = queue_of(survey, label, UNDETECTED)
     if (found := misses(with_answers(sample, verdicts))) is None:
@@ -82,34 +98,26 @@ def _misses(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
 
 def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     workspace, scan = current_workspace(), survey.entry
-    training, scanning = f"retrain-{scan.key}", f"again-{scan.key}"
-    job, again = workspace.jobs.get(training), workspace.jobs.get(scanning)
-    busy = any(each and each.running for each in (job, again))
+    job = workspace.jobs.get(name := f"retrain-{scan.key}")
+
+    @guarded()
+    def retrain() -> None:
+        workspace.jobs.start(name, partial(retrain_model, workspace, scan), "Retraining")
+
     usable = sum(verdict.answer != UNSURE for verdict in verdicts)
     st.button(
         f"Retrain with {counted(usable, 'verdict')}",
         icon=":material/model_training:",
-        disabled=busy or not usable,
-        on_click=_start,
-        args=(training, partial(retrain_model, workspace, scan), "Retraining"),
+        disabled=bool(job and job.running) or not usable,
+        on_click=retrain,
     )
     if show_job(job) and job and job.result:
         st.markdown(f"**{plain(job.result.name)}** is ready, beside the old model.")
-        st.button(
-            "Scan again with it",
-            type="primary",
-            disabled=busy,
-            on_click=_start,
-            args=(scanning, partial(scan_again, workspace, scan, job.result), "Scanning"),
-        )
-        show_job(again)
+        if st.button("Scan again with it", type="primary"):
+            use(scan_again(workspace, scan, job.result))
+            st.switch_page(PAGES["scan"].script)
     else:
         st.caption(
             "Confirmed sounds become examples and rejected ones background. The old model stays, "
             "and your verdicts hold for the new one."
         )
-
-
-@guarded()
-def _start(name: str, work: Callable[[Progress], object], title: str) -> None:
-    current_workspace().jobs.start(name, work, title)

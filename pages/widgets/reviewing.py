@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import pandas as pd
 import streamlit as st
 
 from archesong.datasets import Example
+from archesong.plots.survey import night_title
 from archesong.survey import queues
 from archesong.survey.checked import with_answers
+from archesong.survey.nights import night_of
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED, UNSURE, Verdict
 from archesong.workspace.reviews import Survey, verdict_store
 from pages.widgets.cards import (
@@ -24,7 +27,10 @@ from pages.widgets.cards import (
     card_grid,
     place_in_recording,
 )
+from pages.widgets.live import fingerprint
+from pages.widgets.navigation import PAGES
 from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
 
 BEST, BANDS, UNDETECTED, ALL = "Best of each night", "Across confidence", "Undetected", "All"
 _PURPOSES = {
@@ -53,15 +59,48 @@ def choose_queue() -> str:
 def queue_of(survey: Survey, label: str, name: str) -> tuple[pd.DataFrame, float]:
     """The queue, and for undetected audio the hours that it stands for."""
     if name == UNDETECTED:
-        return queues.undetected_sample(survey.files, survey.detections, label)
+        # A model that learnt from the last sample would seem to miss nothing in it.
+        seed = int(fingerprint(survey.entry.facts["model_key"]), 16)
+        return queues.undetected_sample(survey.files, survey.detections, label, seed)
     events = survey.events if name == BANDS else survey.detections
     order = {BEST: queues.best_of_each_night, BANDS: queues.across_confidence}
     return order.get(name, queues.most_confident_first)(events[events["label"] == label]), 0.0
 
 
-def review_grid(survey: Survey, label: str, name: str, verdicts: list[Verdict]) -> None:
-    queue = with_answers(queue_of(survey, label, name)[0], verdicts)
+def link_to_night(site: str, night: str) -> None:
+    st.page_link(
+        PAGES["review"].script,
+        label="Review this night",
+        icon=PAGES["review"].icon,
+        query_params={"queue": ALL, "site": site, "night": night},
+    )
+
+
+def _narrowed(queue: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Says what the queue holds. After `link_to_night`, that is the one night only."""
+    site, night = st.query_params.get("site"), st.query_params.get("night")
+    if name == ALL and night:
+        own = queue[(queue["site"] == site) & (night_of(queue["clock"]) == night)]
+        if len(own):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"Only **{plain(site)}, {night_title(night)}**.", width="content")
+                st.button("Show every night", type="tertiary", on_click=_forget_night)
+            return own
+    _forget_night()
     st.caption(_PURPOSES[name])
+    return queue
+
+
+def _forget_night() -> None:
+    for name in ("site", "night"):
+        st.query_params.pop(name, None)
+
+
+def review_grid(survey: Survey, label: str, name: str, verdicts: list[Verdict]) -> None:
+    queue = with_answers(_narrowed(queue_of(survey, label, name)[0], name), verdicts)
+    if queue.empty and not survey.scan.finished:
+        st.info("Nothing to check yet: the scan has not finished.")
+        return
     if queue.empty:
         st.info(
             "All of the audio has detections of this class."
@@ -93,7 +132,7 @@ def review_grid(survey: Survey, label: str, name: str, verdicts: list[Verdict]) 
     is_open = queue["verdict"] == UNCHECKED
     own = survey.events[survey.events["label"] == label]
     deck = Deck(
-        key=str(hash((survey.entry.key, name, label, queue["start"].to_numpy().tobytes()))),
+        key=fingerprint(survey.entry.key, name, label, crc32(queue["start"].to_numpy().tobytes())),
         size=len(queue),
         card=card,
         answer=answer,

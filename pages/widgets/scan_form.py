@@ -36,7 +36,11 @@ def scan_form() -> None:
     scans = workspace.scans.entries()
     # A new scan folds the form away, and lets go of any uploaded files.
     key = f"new-scan-{scans[0].key if scans else ''}"
-    with st.expander("New scan", expanded=not scans, icon=":material/add:", key=key), guarded():
+    # Open for a model that has scanned nothing, and then whichever is chosen in it.
+    if all(scan.facts["model_key"] != current_model().key for scan in scans):
+        st.session_state[f"{key}-open"] = True
+    expanded = f"{key}-open" in st.session_state
+    with st.expander("New scan", expanded, icon=":material/add:", key=key), guarded():
         _form(key, current_model())
     with st.container():
         show_job(workspace.jobs.get("new-scan"))
@@ -140,9 +144,12 @@ def _show_trial(trial: Trial, colours: dict[str, str]) -> None:
     if not found:
         st.caption("Nothing was detected in the sample. A rare call may still turn up in the rest.")
         return
-    # The best of each class first, so that one common class does not fill the row.
-    best = list({event.label: (file, event) for file, event in reversed(found)}.values())
-    best.sort(key=found.index)
+    # The best of each class first, then of each recording, so that no animal fills the row.
+    of_classes = {event.label: (file, event) for file, event in reversed(found)}
+    of_files = {file: (file, event) for file, event in reversed(found)}
+    best = [
+        each for kind in (of_classes, of_files) for each in sorted(kind.values(), key=found.index)
+    ]
     shown = list(dict.fromkeys([*best, *found]))[:_SHOWN_EVENTS]
     for number, (column, each) in enumerate(zip(st.columns(_SHOWN_EVENTS), shown, strict=False)):
         with column:

@@ -6,12 +6,15 @@ import streamlit as st
 from archesong.survey import Scan
 from archesong.survey.durations import spoken
 from archesong.survey.exports import detections_csv, files_csv
+from archesong.survey.moving import lost_recordings
 from archesong.workspace import Entry
 from archesong.workspace.scans import for_download, open_scan, scan_job, start_scan
 from pages.widgets.frame import guarded, show_error
 from pages.widgets.jobs import show_job
+from pages.widgets.missing import warn_of_missing_audio
 from pages.widgets.scans import current_scan
 from pages.widgets.session import current, current_workspace
+from pages.widgets.survey_exports import download_button
 from pages.widgets.text import counted, plain
 
 
@@ -35,9 +38,10 @@ def show_current_scan() -> None:
                 start_scan(workspace, entry).wait(0.3)
                 st.rerun()
         if running:
-            show_job(job)
+            show_job(job, cancel="Stop")
             return
         files = scan.files()
+        warn_of_missing_audio(entry, lost_recordings(files))
         if job and job.error:
             show_error(job.error)
         if not finished:
@@ -92,7 +96,5 @@ def _show_findings(entry: Entry, scan: Scan, files: pd.DataFrame) -> None:
             ("detections", lambda: detections_csv(for_download(workspace, detections, files))),
             ("list of files", lambda: files_csv(for_download(workspace, files, files))),
         ):
-            name, icon = f"{entry.name} {what}.csv", ":material/download:"
-            label = f"Download {what}"
-            st.download_button(label, content, name, "text/csv", icon=icon, on_click="ignore")
+            download_button(entry, f"Download {what}", f"{what}.csv", content)
         st.caption(f"Found by “{plain(entry.facts['model'])}”, before any review.")

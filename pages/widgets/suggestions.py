@@ -31,7 +31,7 @@ from pages.widgets.cards import (
 )
 from pages.widgets.folders import choose_folder
 from pages.widgets.jobs import in_background
-from pages.widgets.live import channel
+from pages.widgets.live import channel, fingerprint
 from pages.widgets.marking import MarkStore
 from pages.widgets.session import current_workspace
 from pages.widgets.text import counted
@@ -55,12 +55,15 @@ def similar_calls(entry: Entry) -> None:
         _again("Search again", name, "From all the calls that you have by now.")
     marks = [call for call in calls if call.label == label]
 
-    def search(progress: Progress) -> list[Suggestion]:
+    def search(progress: Progress) -> tuple[list[Example], list[Suggestion]]:
         recordings = recordings_of(unlabelled(folder) if folder else dataset)
         known = dataset.labelled.examples
-        return find_similar(marks, recordings, known=known, hours=hours, progress=progress)
+        return marks, find_similar(marks, recordings, known=known, hours=hours, progress=progress)
 
-    if (found := in_background(name, search, "Finding similar sounds")) is not None:
+    if result := in_background(name, search, "Finding similar sounds"):
+        searched, found = result
+        if drawn := len({*marks} - {*searched} - {sound for sound, _ in found}):
+            st.info(f"**Search again** to use the {counted(drawn, 'box', 'boxes')} drawn since.")
         st.caption(
             "The most alike come first. A call that you confirm becomes an example, and a sound "
             "that you reject becomes background. Pass over any that you are unsure of."
@@ -149,7 +152,11 @@ def _offer(
 
     def card(number: int) -> Card:
         sound, example = sounds[number], kept[number]
-        shown = Card(sound, offers[sound], place_in_recording(sound))
+        place = place_in_recording(sound)
+        # Song Meters keep their files in a folder "Data" at every site.
+        if sound.has_own_group and sound.group != sound.file.parent.name:
+            place = f"{sound.group} · {place}"
+        shown = Card(sound, offers[sound], place)
         if example is None:
             return shown
         answers = {label: said for said, label in label_of_answer.items()}
@@ -166,7 +173,7 @@ def _offer(
     n_background = sum(is_background(example.label or "") for example in dataset.examples)
     n_calls = len(dataset.labelled.examples) - n_background
     tally = f"Saved: {counted(n_calls, 'call')} and {counted(n_background, 'background sound')}"
-    key, first_open = str(hash(tuple(sounds))), [*kept, None].index(None)
+    key, first_open = fingerprint(sounds), [*kept, None].index(None)
     deck = Deck(key, len(sounds), card, answer, first_open, highest_hz, tally)
     card_grid(name, deck, choices, dataset.classes)
 

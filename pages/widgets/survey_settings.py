@@ -5,6 +5,7 @@ import streamlit as st
 from archesong.sound.clock import zone_names
 from archesong.workspace.reviews import Survey
 from pages.widgets.frame import guarded
+from pages.widgets.surveys import caution
 from pages.widgets.text import counted, plain
 
 _RULES = {
@@ -33,7 +34,7 @@ def choose_zone(survey: Survey) -> None:
 def warn_of_missing_clocks(survey: Survey) -> None:
     reasons = survey.files["no_clock"][survey.files["no_clock"] != ""].value_counts()
     for reason, number in reasons.items():
-        st.caption(f":orange[No date for {counted(number, 'recording')}: {plain(reason)}.]")
+        caution(f"No date for {counted(number, 'recording')}: {plain(reason)}.")
 
 
 def edit_sites(survey: Survey) -> None:

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from archesong.survey.moving import lost_recordings
 from archesong.workspace.reviews import Survey, open_survey, scan_sample_survey
-from archesong.workspace.scans import open_scan, scan_job
+from archesong.workspace.scans import open_scan, scan_job, start_scan
+from pages.widgets.frame import show_error
 from pages.widgets.jobs import in_background, show_job
+from pages.widgets.missing import warn_of_missing_audio
 from pages.widgets.scans import current_scan
 from pages.widgets.session import current_workspace
 from pages.widgets.text import counted
@@ -55,11 +58,24 @@ def choose_class(survey: Survey, more: tuple[str, ...] = ()) -> str:
 
 def warn_of_gaps(survey: Survey) -> None:
     """Recordings that were not analysed must not pass for silence."""
+    warn_of_missing_audio(survey.entry, lost_recordings(survey.files))
     outcomes = survey.files["outcome"].value_counts()
     job = scan_job(current_workspace(), survey.entry)
     if job and job.running:
-        show_job(job)
-    elif waiting := outcomes.get("waiting", 0):
-        st.warning(f"The scan stopped with {counted(waiting, 'recording')} to go. Resume it.")
+        show_job(job, cancel="Stop")
+    elif not survey.scan.finished:
+        waiting = outcomes.get("waiting", 0)
+        left = f" with {counted(waiting, 'recording')} to go" if waiting else ""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"The scan stopped{left}.")
+            if st.button("Carry on", type="primary"):
+                start_scan(current_workspace(), survey.entry)
+                st.rerun()
+        if job and job.error:
+            show_error(job.error)
     if failed := outcomes.get("failed", 0):
-        st.caption(f":orange[{counted(failed, 'recording')} could not be read in full.]")
+        caution(f"{counted(failed, 'recording')} could not be read. *Scan a folder* says why.")
+
+
+def caution(text: str) -> None:
+    st.markdown(f":small[:orange[{text}]]")

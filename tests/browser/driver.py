@@ -16,16 +16,19 @@ ROOT = Path(__file__).resolve().parents[2]
 class Server:
     url: str
     workspace: Path
+    port: int
 
 
 @contextmanager
-def serve(folder, program=None, **environment):
+def serve(folder, program=None, port=0, **environment):
     """A server whose working directory is `folder`, with its workspace and log inside.
 
-    `program` is a command that takes `--port`; by default it is Streamlit on the checkout.
+    `program` is a command that takes `--port`; by default it is Streamlit on the checkout. With
+    the `port` of an earlier server, that one's tabs connect again.
     """
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind(("127.0.0.1", port))
         port = probe.getsockname()[1]
     workspace, log = folder / "workspace", folder / "server.log"
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
@@ -42,7 +45,7 @@ def serve(folder, program=None, **environment):
             assert process.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        yield Server(f"http://127.0.0.1:{port}", workspace)
+        yield Server(f"http://127.0.0.1:{port}", workspace, port)
     finally:
         process.kill()
         process.wait()

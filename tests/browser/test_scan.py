@@ -33,7 +33,7 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         app.see("12 of 13")
         app.open("scan").see("1 file could not be read")
         app.screenshot("scan-done", 900)
-        with app.download("Download detections").open(encoding="utf-8") as file:
+        with app.download("Download detections").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
         assert rows and all(row["clock"].startswith("2026-") for row in rows)
         assert {row["site"] for row in rows} <= {site.name for site in season.iterdir()}
@@ -42,7 +42,7 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         workspace = Workspace(server.workspace)
         workspace.remember(create_scan(workspace, workspace.sample_model, [season], "Stopped"))
         app.open("scan").see("This scan stopped").click("Carry on").see("12 of 13")
-        with app.download("Download detections").open(encoding="utf-8") as file:
+        with app.download("Download detections").open(encoding="utf-8-sig") as file:
             assert len(list(csv.DictReader(file))) == len(rows)
 
         # The disk comes back under another name.
@@ -54,7 +54,7 @@ def test_browse_try_scan_and_carry_on(visit, tmp_path):
         app.fill("Folder", str(disk)).screenshot("review-find")
         app.click("Look here").main.get_by_text("cannot be found").wait_for(state="hidden")
         app.open("scan")
-        with app.download("Download detections").open(encoding="utf-8") as file:
+        with app.download("Download detections").open(encoding="utf-8-sig") as file:
             moved = [row["file"] for row in csv.DictReader(file)]
         assert len(moved) == len(rows) and all(Path(file).is_file() for file in moved)
 

@@ -36,6 +36,10 @@ def open_for_marking(app, folder):
     return app.see("0 boxes")
 
 
+def labels_in_sight(app):
+    return app.main.locator(".box span").all_inner_texts()
+
+
 def drag(app, start, end, seconds=15, top=8000):
     """From one (seconds into the view, Hz) to another."""
     stage = app.main.locator(".stage").bounding_box()
@@ -102,7 +106,8 @@ def test_three_unlabelled_files_become_a_checked_list(visit, tmp_path):
         app.screenshot("add-background", height=900)
 
         app.go("Train and check").click("Train").see("season model is ready")
-        app.go("Scan a folder").fill("Folder", str(season))
+        app.main.get_by_role("link", name="Next: Scan a folder").click()
+        expect(app.main.get_by_role("textbox", name="Folder")).to_have_value(str(season))
         app.main.get_by_role("button", name="Scan", exact=True).click()
         app.see("3 of 3").go("Review").see("1 to 9 of 9")
         assert all(frogs_on_the_cards(app, calls))
@@ -137,11 +142,16 @@ def test_three_unlabelled_files_become_a_checked_list(visit, tmp_path):
         with zipfile.ZipFile(io.BytesIO(app.download("Raven tables").read_bytes())) as tables:
             assert len(tables.namelist()) == 3
 
-        app.go("Review").click("Retrain with 7 verdicts")
+        app.main.get_by_role("link", name="Review this night").click()
+        app.see(re.compile("Only [AB], [12] May 2026"))
+        assert len({text[0] for text in app.main.locator(".caption").all_inner_texts()}) == 1
+        app.click("Show every night").see("the most confident first")
+
+        app.click("Retrain with 7 verdicts")
         app.see("season model, reviewed is ready").click("Scan again with it")
         scan = app.main.get_by_role("combobox", name="Scan")
         expect(scan).to_have_value("season, reviewed")
-        app.go("Results").see("5 of them confirmed")
+        app.see("3 of 3").go("Results").see("5 of them confirmed")
 
 
 def test_a_recording_of_hours_is_scrolled_played_and_marked(visit, server, tmp_path):
@@ -170,6 +180,50 @@ def test_a_recording_of_hours_is_scrolled_played_and_marked(visit, server, tmp_p
     app.screenshot("mark-calls-dark")
 
 
+def test_marks_of_several_folders_stay_together_and_keep_their_labels(visit, tmp_path):
+    for site in "AB":
+        pond_at_night(tmp_path / site / "night.wav", 60, 0)
+    (tmp_path / "A" / "dead battery.wav").touch()
+    with serve(tmp_path) as server:
+        app = open_for_marking(visit(server).open("examples?view=Mark+calls"), tmp_path / "A")
+        drag(app, (2, 900), (3, 2700))
+        app.page.keyboard.type("frog\n")
+        app.see("1 box in 1:00, all saved")
+
+        # The frog's box is still selected when it leaves the view.
+        press(app, ["ArrowRight", "Delete"])
+        app.main.get_by_role("combobox", name="Label").fill("toad")
+        drag(app, (1, 900), (2, 2700))
+        app.see("2 boxes in 1:00, all saved").page.keyboard.press("ArrowLeft")
+        assert labels_in_sight(app.settle()) == ["frog", "toad"]
+
+        app.main.locator(".box").first.click()
+        drag(app, (6, 900), (7, 2700))
+        assert labels_in_sight(app.see("3 boxes in 1:00, all saved")) == ["frog", "toad", "toad"]
+
+        open_for_marking(app, tmp_path / "B")
+        assert app.chosen("Dataset") == "A"
+        app.page.reload()
+        view(app.see("0 boxes"), "All examples").see("3 examples in 2 classes")
+
+
+def test_answers_and_boxes_outlast_a_restart_of_the_server(visit, tmp_path):
+    with serve(tmp_path) as server:
+        review = visit(server).open("review?queue=All").see("Saved: 0")
+        marking = visit(server).open("examples?view=Mark+calls").see("3 boxes")
+        press(review, "y")
+        review.see("Saved: 1 confirmed")
+    press(review, "nn")
+    with serve(tmp_path, port=server.port):
+        for tab in (review, marking):
+            tab.page.locator("[data-test-connection-state=CONNECTED]").wait_for()
+        press(review, "u")
+        review.see("Saved: 1 confirmed, 2 rejected, 1 unsure")
+        expect(review.main.get_by_role("radio", name="All")).to_be_checked()
+        drag(marking, (1, 6000), (2, 7000))
+        marking.see("4 boxes in 1:00, all saved")
+
+
 def test_quick_answers_on_the_practice_recordings_make_one_copy(visit, server):
     app = visit(server).open("examples?view=Find+similar")
     app.choose("Dataset", "Sample calls").see("Saved: 3 calls")
@@ -178,6 +232,13 @@ def test_quick_answers_on_the_practice_recordings_make_one_copy(visit, server):
     app.see("Saved: 8 calls and 0 background")
     assert app.chosen("Dataset") == "Practice marks (synthetic)"
     assert len(list(server.workspace.glob("datasets/practice-*"))) == 1
+
+    assert not app.main.get_by_text("drawn since").count()
+    drag(view(app, "Mark calls").see("all saved"), (1, 6000), (2, 7000))
+    view(app.settle().see("all saved"), "Find similar").see("the 1 box drawn since")
+    view(app, "Mark calls").click("Open my recordings")
+    app.page.get_by_text("They may last hours").wait_for()
+    assert not app.settle().page.get_by_text("Keep the marks").count()
 
 
 def test_the_sample_survey_is_ready_to_review(visit, server):

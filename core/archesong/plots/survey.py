@@ -11,13 +11,14 @@ from archesong.survey.nights import NO_DATE, NOT_ANALYSED, NOT_RECORDED, NOTHING
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED, UNSURE
 
 _GREEN, _ORANGE, _RED = "#0B7A55", PALETTE[1], PALETTE[3]
-_FAINT = "rgba(138, 143, 152, 0.25)"
+_FAINT, _CLEAR = "rgba(138, 143, 152, 0.25)", "rgba(0, 0, 0, 0)"
+_HATCHED = {"shape": "/", "fgcolor": NEUTRAL, "bgcolor": _CLEAR, "solidity": 0.2}
 _NIGHT_COLOURS = {
     CONFIRMED: _GREEN,
     UNCHECKED: _ORANGE,
     NOTHING_DETECTED: _FAINT,
-    NOT_ANALYSED: "rgba(213, 94, 0, 0.3)",
-    NOT_RECORDED: "rgba(0, 0, 0, 0)",
+    NOT_ANALYSED: _CLEAR,
+    NOT_RECORDED: _CLEAR,
 }
 # The shapes tell them apart without colour.
 _VERDICT_MARKERS = {
@@ -70,6 +71,7 @@ def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) ->
             y=np.full(len(own), 0.88),
             width=0.94,
             marker={"color": colour, "line": {"color": _FAINT, "width": 1}},
+            marker_pattern=_HATCHED if status == NOT_ANALYSED else None,
             unselected={"marker": {"opacity": 1}},
             customdata=own["row"].tolist(),
             text=[_cell_text(cell, len(nights)) for cell in own.itertuples()],
@@ -113,6 +115,8 @@ def activity_figure(hours: pd.DataFrame, height: int = 230) -> go.Figure:
         f"{row.minutes:,} minutes, confirmed in {row.confirmed:,}"
         for row in heard.itertuples()
     ]
+    # A rare animal calls in a few minutes of a hundred.
+    top = np.clip(1.2 * np.max((heard["calls"] / heard["minutes"]).to_numpy(), initial=0), 0.05, 1)
     figure = new_figure(
         height,
         barmode="overlay",
@@ -124,7 +128,7 @@ def activity_figure(hours: pd.DataFrame, height: int = 230) -> go.Figure:
             "range": [-0.6, 23.6],
             "fixedrange": True,
         },
-        yaxis={"tickformat": ".0%", "range": [0, 1], "fixedrange": True},
+        yaxis={"tickformat": ".0%", "range": [0, top], "fixedrange": True},
     )
     for column, colour in (("minutes", _FAINT), ("calls", _ORANGE), ("confirmed", _GREEN)):
         shares = heard[column] / heard["minutes"]

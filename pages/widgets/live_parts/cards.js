@@ -41,6 +41,9 @@ class Cards extends Live {
     }
     if (undone !== undefined) this.focus = clamp(undone - first, 0, cards.length - 1);
     this.labels.replaceChildren(...labels.map((value) => element("option", { value })));
+    // In a low window, the keys would answer for a card that is out of sight.
+    if (before && (first !== before.first || undone !== undefined))
+      requestAnimationFrame(() => this.showFocus());
   }
 
   answerOf(card) {
@@ -69,6 +72,10 @@ class Cards extends Live {
     this.relabelling = null;
     if (play && this.card) this.playCard();
     else this.stop();
+    this.showFocus();
+  }
+
+  showFocus() {
     (this.grid.children[this.focus] ?? this.foot).scrollIntoView({ block: "nearest" });
   }
 

@@ -9,6 +9,8 @@ const placeOf = (box) => box && JSON.stringify([box.start, box.end, box.band]);
 class Marker extends Viewer {
   selected = null;
   dragged = null;
+  // For new boxes. Selecting a box leaves it alone, or a call could become background.
+  lastTyped = "";
 
   constructor(parent) {
     super(parent);
@@ -40,7 +42,10 @@ class Marker extends Viewer {
   update(before) {
     super.update(before);
     const { file, label, colours } = this.data;
-    if (file !== before?.file) [this.selected, this.label.value] = [null, label];
+    if (file !== before?.file) {
+      this.selected = null;
+      this.label.value = this.lastTyped = label;
+    }
     this.labels.replaceChildren(
       ...Object.keys(colours).map((value) => element("option", { value })),
     );
@@ -66,6 +71,16 @@ class Marker extends Viewer {
       Backspace: () => this.removeSelected(),
       Escape: () => this.select(null),
     };
+  }
+
+  // A label that is typed, or Delete, must never change a box that is out of sight.
+  look(changes, delay) {
+    super.look(changes, delay);
+    if (this.chosen && !this.inSight(this.chosen)) this.select(null);
+  }
+
+  inSight(box) {
+    return box.end > this.view.start && box.start < this.view.start + this.view.seconds;
   }
 
   pointAt(event) {
@@ -125,7 +140,7 @@ class Marker extends Viewer {
 
   select(box) {
     this.selected = placeOf(box);
-    if (box) this.label.value = box.label;
+    this.label.value = box ? box.label : this.lastTyped;
     this.draw();
   }
 
@@ -136,6 +151,7 @@ class Marker extends Viewer {
 
   labelChosen() {
     const [box, label] = [this.chosen, this.label.value.trim()];
+    this.lastTyped = label;
     if (box && box.label !== label) this.edit(box, { ...box, label });
   }
 
@@ -146,12 +162,12 @@ class Marker extends Viewer {
   draw() {
     super.draw();
     const { duration, colours, canUndo } = this.data;
-    const { start, seconds, top } = this.view;
+    const { top } = this.view;
     const [boxes, chosen] = [this.boxes, this.chosen];
     const shade = (box) => ({
       "--class": Object.hasOwn(colours, box.label) ? colours[box.label] : "#8A8F98",
     });
-    const shown = boxes.filter((box) => box.end > start && box.start < start + seconds);
+    const shown = boxes.filter((box) => this.inSight(box));
     this.boxLayer.replaceChildren(
       ...shown.map((box) => {
         const [low, high] = (box.band ?? [0, top]).map((hertz) => Math.min(hertz / top, 1));
@@ -185,7 +201,9 @@ class Marker extends Viewer {
     this.undo.disabled = !canUndo && !saving;
     const count = `${boxes.length} ${boxes.length === 1 ? "box" : "boxes"} in ${clockText(duration)}`;
     const advice = "Drag to draw a box. The wheel or ← → scroll, and Ctrl + wheel or + − zoom.";
-    this.status.textContent = `${count}${saving ? ", saving…" : ", all saved."} ${advice}`;
+    const unnamed = boxes.filter((box) => !box.label).length;
+    const unused = unnamed ? `${unnamed} without a label will not be learnt from. ` : "";
+    this.status.textContent = `${count}, ${saving ? "saving…" : "all saved."} ${unused}${advice}`;
   }
 }
 

@@ -67,12 +67,23 @@ class Live {
       );
     }
     this.update(before);
+    if (before && data.address !== before.address) this.reconnected();
     this.draw();
   }
 
   send(kind, fields = {}) {
     this.pending.push({ kind, serial: ++this.serial, ...fields });
-    this.setStateValue("outbox", { sender: this.sender, messages: [...this.pending] });
+    this.post();
+  }
+
+  post() {
+    const { sender, data, pending } = this;
+    this.setStateValue("outbox", { sender, to: data.address, messages: [...pending] });
+  }
+
+  // The server has begun a new session, which took none of the messages to the old one.
+  reconnected() {
+    if (this.pending.length) this.post();
   }
 
   unacknowledged(kind) {

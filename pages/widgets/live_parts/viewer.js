@@ -79,6 +79,10 @@ class Viewer extends Live {
     if (this.image.src !== picture.source) this.image.src = picture.source;
   }
 
+  reconnected() {
+    this.look({});
+  }
+
   keys() {
     return {
       " ": () => this.togglePlay(),
@@ -158,15 +162,10 @@ class Viewer extends Live {
   togglePlay() {
     if (this.playing) return this.stop();
     const { start, seconds } = this.view;
-    const inView = (time) => time >= start && time < start + seconds;
-    const box = this.chosen;
-    if (box && inView((box.start + box.end) / 2)) this.playPart(box.start, box.end, false);
-    else
-      this.playPart(
-        this.cursor !== null && inView(this.cursor) ? this.cursor : start,
-        start + seconds,
-        true,
-      );
+    const { chosen, cursor } = this;
+    const inView = cursor !== null && cursor >= start && cursor < start + seconds;
+    if (chosen) this.playPart(chosen.start, chosen.end, false);
+    else this.playPart(inView ? cursor : start, start + seconds, true);
   }
 
   playPart(start, end, onwards) {
