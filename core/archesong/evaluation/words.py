@@ -83,7 +83,12 @@ def expectation(outcome: Outcome) -> str:
         f"On more {more}, expect {accuracy.low:.0%} to {accuracy.high:.0%}. "
         f"Always answering with the commonest class would score {guessing:.0%}"
     )
-    words += ", so it may have learnt nothing." if accuracy.low <= guessing else "."
+    if accuracy.low > guessing:
+        words += "."
+    elif accuracy.value > (1 + guessing) / 2:
+        words += ", and the test is too small to prove that it does better."
+    else:
+        words += ", so it may have learnt nothing."
     if (accuracy.low, accuracy.high) == (0, 1):
         words = "One recording or group cannot show how much that figure varies."
     if (balanced := outcome.metric("balanced_accuracy").value) < accuracy.value - 0.05:
