@@ -158,7 +158,7 @@ def count_frog(
         after, sides = Counter[str](), list(zip(frog_sides, halves(birds), strict=True))
         for (heard_frogs, heard_birds), (own_frogs, own_birds) in (sides, sides[::-1]):
             verdicts = verdicts_on(first.events(), target, heard_frogs + heard_birds)
-            retrained = retrain(dataset, verdicts, store=store)
+            retrained = retrain(model, dataset, verdicts, store=store)
             second = scans(retrained, [example.file for example in own_frogs + own_birds])
             after += tally(second, target, own_frogs, own_birds) + Counter(verdicts=len(verdicts))
         counts.append(after)

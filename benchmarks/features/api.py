@@ -62,7 +62,7 @@ def run(inputs: Inputs, folder: Path, measure: Meter) -> None:
     with measure("Export clips"):
         exports.export_zip("clips", checked, files)
     with measure("Retrain with the verdicts"):
-        retrain(dataset, verdicts)
+        retrain(model, dataset, verdicts)
 
 
 def some_verdicts(events: pd.DataFrame, count: int) -> list[Verdict]:

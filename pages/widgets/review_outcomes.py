@@ -9,8 +9,9 @@ from archesong.datasets import Example
 from archesong.survey.checked import with_answers
 from archesong.survey.precision import FEWEST_VERDICTS, misses, precision_curve, threshold_for
 from archesong.survey.queues import STRETCH_SECONDS
+from archesong.survey.retraining import is_in_doubt
 from archesong.survey.stretches import overlaps_any
-from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict
+from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.evaluations import dataset_of
 from archesong.workspace.reviews import Survey, retrain_model, scan_again
@@ -104,7 +105,7 @@ def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     def retrain() -> None:
         workspace.jobs.start(name, partial(retrain_model, workspace, scan), "Retraining")
 
-    usable = sum(verdict.answer != UNSURE for verdict in verdicts)
+    usable = sum(not is_in_doubt(verdict) for verdict in verdicts)
     st.button(
         f"Retrain with {counted(usable, 'verdict')}",
         icon=":material/model_training:",

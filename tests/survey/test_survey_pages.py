@@ -52,7 +52,9 @@ def test_a_stopped_scan_carries_on_from_its_results(workspace, scan):
 def test_a_retrained_model_is_not_judged_by_what_it_learnt(workspace, scan):
     old = open_survey(run_scan(workspace, scan))
     frogs = old.detections[old.detections["label"] == FROG].itertuples()
-    verdict_store(workspace).add(Verdict(f.file, f.start, f.end, FROG, CONFIRMED) for f in frogs)
+    verdict_store(workspace).add(
+        Verdict(f.file, f.start, f.end, FROG, CONFIRMED, (f.low_hz, f.high_hz)) for f in frogs
+    )
     assert shown("review", **{"class": FROG}).select_slider
 
     model = retrain_model(workspace, scan)

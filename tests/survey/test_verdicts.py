@@ -179,6 +179,8 @@ def test_what_a_review_teaches(other):
         Verdict("a.wav", 8, 9, "frog", "rejected", BAND, instead="owl"),
         Verdict("a.wav", 20, 50, "frog", "confirmed", BAND),
         Verdict("a.wav", 60, 65, "frog", "rejected"),  # undetected audio
+        Verdict("a.wav", 70, 75, "frog", "confirmed"),  # somewhere in it
+        Verdict("a.wav", 71, 72, "toad", "rejected", BAND),  # perhaps here
     ]
     grown = with_verdicts(dataset, verdicts, {"a.wav": "pond", "b.wav": "ditch"})
     rest = [(4, 5, "noise"), (60, 65, "noise")] if other == "noise" else [(4, 5, "background")]

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from archesong.classifiers import FusionClassifier
+from archesong.classifiers import FusionClassifier, SetClassifier
 from archesong.datasets import Dataset, Example, Skipped, load_dataset, split_units
 from archesong.errors import ArchesongError, BadFileError
+from archesong.labels import is_background
+from archesong.model.calibration import Calibration
 from archesong.model.methods import method_named
 from archesong.model.model import Model
 from archesong.model.sounds import Description, SoundStore
@@ -53,16 +55,42 @@ def train(
 
     Examples that cannot be read are left out, and listed in the model's `skipped`.
     """
-    chosen = method_named(method)
-    front, classifier, calibration = chosen.build(front_end, settings, seed)
+    parts = method_named(method).build(front_end, settings, seed)
     if not isinstance(dataset, Dataset):
         dataset = load_dataset(Path(dataset))
-    store = store or SoundStore()
+    return _fitted(method, parts, dataset, int(seed), progress, store or SoundStore())
+
+
+def train_like(
+    model: Model, dataset: Dataset, progress: Progress = silent, store: SoundStore | None = None
+) -> Model:
+    """A new model with the method, settings and seed of `model`.
+
+    It hears the same band, unless `dataset` has a new class, which may lie outside it.
+    """
+    from sklearn.base import clone  # only training needs it
+
+    new = [name for name in set(dataset.classes) - set(model.classes) if not is_background(name)]
+    front_end = clone(model.front_end) if new else model.front_end
+    parts = front_end, clone(model.classifier), clone(model.calibration)
+    return _fitted(model.method, parts, dataset, model.seed, progress, store or SoundStore())
+
+
+def _fitted(
+    method: str,
+    parts: tuple[FrontEnd, SetClassifier, Calibration],
+    dataset: Dataset,
+    seed: int,
+    progress: Progress,
+    store: SoundStore,
+) -> Model:
+    front, classifier, calibration = parts
     labelled = dataset.labelled.examples
     require_two_classes(labelled, dataset.skipped)
 
     with single_threaded_blas:
-        front = fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
+        if not hasattr(front, "band_"):
+            front = fit_front_end(front, labelled, store, stage(progress, 0, 0.1))
         described = store.describe(front, labelled, stage(progress, 0.1, 0.3))
         examples, views, skipped = [], [], list(dataset.skipped)
         for example, each in zip(labelled, described, strict=True):
@@ -76,7 +104,7 @@ def train(
         labels, groups = np.array([example.label for example in examples]), split_units(examples)
         fitting = stage(progress, 0.3, 0.85)
         if isinstance(classifier, FusionClassifier):
-            noise = map_threads(front.transform, nuisances(front.rate_, int(seed)))
+            noise = map_threads(front.transform, nuisances(front.rate_, seed))
             classifier.fit(views, labels, groups, fitting, noise)
         else:
             classifier.fit(views, labels, groups, fitting)
@@ -86,7 +114,7 @@ def train(
         held_out = classifier.held_out(views, labels, groups, checking)
         calibration.fit(classifier, held_out, targets, stand_out)
         sources = None
-        if not chosen.comparison_only:
+        if not method_named(method).comparison_only:
             sources = AtomSources().fit(classifier.atom_origins_, examples, views, front, store)
     progress(1, "Trained")
     counts = np.bincount(targets).tolist()
@@ -97,7 +125,7 @@ def train(
         classifier,
         calibration,
         sources,
-        int(seed),
+        seed,
         dataset.id,
         counts,
         [float(np.median(seconds[targets == target])) for target in range(len(counts))],

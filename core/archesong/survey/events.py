@@ -51,7 +51,7 @@ def find_events(listener: Listener, pieces: Iterable[Piece]) -> Iterator[Event]:
 def _judged(listener: Listener, piece: Piece) -> _Judged:
     """The likeliest class but background, so that a lower threshold can always find more."""
     model = listener.model
-    probabilities = model.calibration.probabilities(piece.scores[None])[0]
+    probabilities = listener.probabilities(piece.scores[None])[0]
     best = listener.targets[probabilities[listener.targets].argmax()]
     return _Judged(piece, model.classes[best], float(probabilities[best] * _known(listener, piece)))
 

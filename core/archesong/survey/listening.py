@@ -40,6 +40,9 @@ _FAINTEST_VOICE = 1.0
 _CHORUS_SAMPLE = 2.0  # seconds
 _FEWEST_MOMENTS, _CLEARLY = 4, 0.7
 _VOTES_A_PHRASE = 24
+# A few easy negatives make the softmax of one target too sharp for the sounds of a new place.
+# Its near misses would then not even be candidates, and a review could not reject them.
+_SHARPEST_FOR_ONE_TARGET = 4.0
 
 
 class Piece(NamedTuple):
@@ -105,6 +108,13 @@ class Listener:
     def context(self) -> float:
         """How far from the start of a phrase the audio can bear on it."""
         return phrase_context(self.model.front_end.band_, self.length)
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """As the model's calibration gives them, but less sure of a single target."""
+        calibration = self.model.calibration
+        if len(self.targets) == 1 and isinstance(self.model.classifier, FusionClassifier):
+            scores = scores * min(_SHARPEST_FOR_ONE_TARGET / calibration.sharpness_, 1)
+        return calibration.probabilities(scores)
 
     def listen(self, block: Block) -> Outcome:
         """Scan one block, on one thread."""
@@ -172,7 +182,7 @@ class Listener:
         best = (early.max(axis=1) + late.max(axis=1)).argmax()
         cut = cuts[best]
         sides = np.array([early[best] / cut, late[best] / (count - cut)])
-        chances = self.model.calibration.probabilities(sides)
+        chances = self.probabilities(sides)
         if chances[0].argmax() == chances[1].argmax() or chances.max(axis=1).min() < _CLEARLY:
             return []
         return cut_at(hearing, phrase, view.times[cut - 1 : cut + 1].mean())

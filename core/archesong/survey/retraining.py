@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from archesong.datasets import Dataset, Example
 from archesong.labels import is_background
-from archesong.model import Model, train
+from archesong.model import Model, SoundStore
+from archesong.model.training import train_like
+from archesong.progress import Progress, silent
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict, latest, with_relabels
 
 HEARD_SECONDS = 10.0
@@ -26,7 +27,8 @@ def with_verdicts(
     """`dataset` and the sounds that were reviewed, with the site of each file as their group.
 
     A rejected sound is background, unless a call was confirmed or marked at the same time, or the
-    listener was unsure of one. Unsure sounds are left out. A verdict overrules a marked example.
+    listener was unsure of one. Unsure sounds are left out, and so is a call that was confirmed
+    without a band. A verdict overrules a marked example.
     """
     held = with_relabels(latest(list(verdicts)))
     background = background_label(dataset)
@@ -37,12 +39,14 @@ def with_verdicts(
         known[example.file].append(example)
     doubts: dict[Path, list[Verdict]] = defaultdict(list)
     for verdict in held:
-        if verdict.answer == UNSURE:
+        if is_in_doubt(verdict):
             doubts[Path(verdict.file)].append(verdict)
 
     added = []
     # Confirmed ones first, for the rejected ones to give way to.
     for verdict in sorted(held, key=lambda verdict: verdict.answer != CONFIRMED):
+        if is_in_doubt(verdict):
+            continue
         file, start = Path(verdict.file), verdict.start
         end = min(verdict.end, start + HEARD_SECONDS)
         there = [example.label for example in known[file] if verdict.overlap(*example.span())]
@@ -77,14 +81,27 @@ def with_sites(dataset: Dataset, sites: Mapping[str, str]) -> Dataset:
 
 
 def retrain(
+    model: Model,
     dataset: Dataset,
     verdicts: Iterable[Verdict],
     *,
     sites: Mapping[str, str] | None = None,
-    **options: Any,
+    progress: Progress = silent,
+    store: SoundStore | None = None,
 ) -> Model:
-    """A new model, from `with_verdicts`. `options` are the keywords of `train`."""
-    return train(with_verdicts(dataset, verdicts, sites), **options)
+    """A new model like `model`, from its `dataset` `with_verdicts`.
+
+    It keeps the band, because the review says nothing of the sounds outside it.
+    """
+    return train_like(model, with_verdicts(dataset, verdicts, sites), progress, store)
+
+
+def is_in_doubt(verdict: Verdict) -> bool:
+    """Whether it teaches nothing.
+
+    A call somewhere in a stretch that a scan missed is faint, so louder sounds would be learnt.
+    """
+    return verdict.answer == UNSURE or (verdict.answer == CONFIRMED and verdict.band is None)
 
 
 def _without_overruled(dataset: Dataset, verdicts: Iterable[Verdict]) -> Dataset:

@@ -13,6 +13,7 @@ from archesong.errors import BadFileError
 from archesong.files import atomic_write
 from archesong.model import MODEL_SUFFIX, Model, load_model, train
 from archesong.model.model_file import read_model_file
+from archesong.model.training import train_like
 from archesong.progress import Progress, silent, stage
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.networks import network_with
@@ -59,14 +60,21 @@ def train_model(
     name: str,
     *,
     options: Mapping[str, Any] | None = None,
+    like: Entry | None = None,
     progress: Progress = silent,
 ) -> Entry:
-    """Train on a dataset and keep the model. `options` are the keywords of `train`."""
-    name, options = checked_name(name), dict(options or {})
+    """Train on a dataset and keep the model.
+
+    `options` are the keywords of `train`. Or else `like` is a model to follow, as in `train_like`.
+    """
+    name, options = checked_name(name), training_options(like) if like else dict(options or {})
     workspace.require_room()
     dataset = open_dataset(dataset_entry)
-    started = time.monotonic()
-    model = train(dataset, **options, progress=stage(progress, 0, 0.98))
+    started, training = time.monotonic(), stage(progress, 0, 0.98)
+    if like:
+        model = train_like(open_model(like), dataset, training)
+    else:
+        model = train(dataset, **options, progress=training)
     used = {example.file for example in dataset.labelled.examples}
     facts = {
         "dataset": dataset_entry.name,

@@ -17,7 +17,7 @@ from archesong.survey.retraining import with_sites, with_verdicts
 from archesong.survey.verdicts import Verdict, VerdictStore
 from archesong.workspace.datasets import open_dataset, store_dataset
 from archesong.workspace.evaluations import dataset_of
-from archesong.workspace.models import train_model, training_options
+from archesong.workspace.models import train_model
 from archesong.workspace.scans import create_scan, open_scan, run_scan, start_scan
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
 from archesong.workspace.workspace import Workspace
@@ -83,9 +83,8 @@ def retrain_model(workspace: Workspace, scan_entry: Entry, progress: Progress = 
     _require_at_hand({example.file.as_posix() for example in old.labelled.examples})
     reviewed = store_dataset(workspace, with_sites(dataset, sites), _reviewed(source.name))
     try:
-        options = training_options(model)
         name = _reviewed(model.name)
-        return train_model(workspace, reviewed, name, options=options, progress=progress)
+        return train_model(workspace, reviewed, name, like=model, progress=progress)
     except BaseException:
         workspace.datasets.delete(reviewed)
         raise
