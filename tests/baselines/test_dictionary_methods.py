@@ -5,8 +5,8 @@ import pytest
 from sklearn.linear_model import Lasso
 
 from archesong.archetypes import ArchetypalAnalysis, DeepArchetypalAnalysis, simplex_encode
+from archesong.arrays import unit_rows
 from archesong.baselines import framewise
-from archesong.baselines.base import unit_rows
 from archesong.baselines.sparse import LassoCoder
 from archesong.errors import SettingError
 from archesong.progress import silent

@@ -125,7 +125,3 @@ def pooled(
 
     rows = map_threads(pool, batches(sets), progress, "Describing the examples")
     return np.array([row for run in rows for row in run])
-
-
-def unit_rows(matrix: Floats) -> Floats:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA, non_negative_factorization
 from sklearn.ensemble import RandomForestClassifier
 
 from archesong.archetypes import SimplexCoder
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.baselines.base import (
     N_ATOMS,
     Baseline,
@@ -17,7 +17,6 @@ from archesong.baselines.base import (
     class_dictionaries,
     own_settings,
     pooled,
-    unit_rows,
 )
 from archesong.classifiers import IMKClassifier
 from archesong.errors import SettingError

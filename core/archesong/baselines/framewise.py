@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn.neural_network import MLPClassifier
 
 from archesong.archetypes import SimplexCoder
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.baselines.base import (
     N_ATOMS,
     Baseline,
@@ -15,7 +15,6 @@ from archesong.baselines.base import (
     class_dictionaries,
     own_settings,
     pooled,
-    unit_rows,
 )
 from archesong.baselines.sparse import LassoCoder, class_residuals
 from archesong.classifiers import ConvCodeClassifier

@@ -7,7 +7,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.spatial.distance import cdist
 
 from archesong.archetypes import SimplexCoder
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.baselines.base import (
     N_ATOMS,
     Baseline,
@@ -15,7 +15,6 @@ from archesong.baselines.base import (
     class_dictionaries,
     own_settings,
     pooled,
-    unit_rows,
     vectors_by_class,
 )
 from archesong.baselines.mixtures import (

@@ -19,5 +19,6 @@ class MelFrontEnd(MfccFrontEnd):
         magnitudes = np.exp(self._log_mel(samples, chosen, source_rate) / 2)
         return np.sqrt(np.maximum(magnitudes - np.median(magnitudes, axis=0), 0))
 
-    def _reach(self, step: float) -> float:
-        return super()._reach(step) + _NOISE_SECONDS
+    @property
+    def reach(self) -> float:
+        return super().reach + _NOISE_SECONDS

@@ -5,8 +5,8 @@ from typing import ClassVar
 import numba
 import numpy as np
 
-from archesong.arrays import Floats, Integers
-from archesong.baselines.base import Baseline, unit_rows
+from archesong.arrays import Floats, Integers, unit_rows
+from archesong.baselines.base import Baseline
 from archesong.baselines.sparse import LassoCoder, class_residuals
 from archesong.classifiers.base import batches, set_starts
 from archesong.classifiers.dictionaries import class_slices

@@ -190,7 +190,8 @@ class Listener:
     def _views(self, hearing: Hearing, phrase: Phrase, only: Band | None = None) -> Views:
         audio, front_end = hearing.clip, self._front_end
         example = Example(Path(), None, phrase.start, phrase.end)
-        clip = example.cut(audio.samples, audio.rate, audio.offset, front_end.margin)
+        margin = min(front_end.reach, front_end.margin)
+        clip = example.cut(audio.samples, audio.rate, audio.offset, margin)
         return front_end.transform(only_within(hearing, clip, only) if only else clip)
 
     def _assessed(self, phrase: Phrase, views: Views) -> Piece:

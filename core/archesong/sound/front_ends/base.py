@@ -53,6 +53,11 @@ class FrontEnd(Part):
         self.rate_ = analysis_rate(self.band_[1])
         return self
 
+    @property
+    def reach(self) -> float:
+        """How much of the `margin` bears on the vectors of a marked call."""
+        return self.margin
+
     def transform(self, clip: Clip) -> Views:
         """The views of any clip, however short or silent. Safe to call from several threads."""
         raise NotImplementedError

@@ -103,17 +103,21 @@ def _without_echo(
 
 def lower_envelope(levels: Floats, width: int) -> Floats:
     """Each row of `levels` with its peaks narrower than `width` cut off, smoothed."""
-    opened = -_running_minimum(-_running_minimum(levels.T, width | 1), width | 1)
+    columns = np.ascontiguousarray(levels.T, np.float32)
+    opened = -_running_minimum(-_running_minimum(columns, width | 1), width | 1)
     return opened.T @ smoothing_matrix(levels.shape[1], width / 5)
 
 
+@njit(nogil=True, cache=True, fastmath=True)
 def _running_minimum(values: Floats, width: int) -> Floats:
-    """Down the rows. The window doubles at each step, so a wide one costs little more."""
-    rows = np.clip(np.arange(len(values) + width - 1) - width // 2, 0, len(values) - 1)
-    least, covered = values[rows], 1
-    while covered < width:
-        step = min(covered, width - covered)
-        least, covered = np.minimum(least[:-step], least[step:]), covered + step
+    """Down the rows."""
+    least = np.empty_like(values)
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            least[row, column] = values[row, column]
+        for near in range(max(row - width // 2, 0), min(row + width // 2 + 1, len(values))):
+            for column in range(values.shape[1]):
+                least[row, column] = min(least[row, column], values[near, column])
     return least
 
 

@@ -50,10 +50,14 @@ class FramedFrontEnd(FrontEnd):
             self.renyi_basis_ = RenyiSegmenter().fit(self._known_calls(clips)).basis_
         return self
 
+    @property
+    def reach(self) -> float:
+        return ((self.context / 2 + 6) * self._hop + self._frame) / self.rate_
+
     def transform(self, clip: Clip) -> Views:
         step = self._hop / self.rate_
         # The margin beyond the context serves only to find calls, and a marked call is found.
-        heard = clip.narrowed(self._reach(step)) if clip.marked else clip
+        heard = clip.narrowed(self.reach) if clip.marked else clip
         samples = self._prepared(heard)
         times = heard.offset + step * np.arange(len(samples) // self._hop + 1)
         chosen = self._frames_of_calls(clip, times)
@@ -71,14 +75,10 @@ class FramedFrontEnd(FrontEnd):
     def _finish(self, joined: Floats) -> Floats:
         return joined
 
-    def _reach(self, step: float) -> float:
-        """How far from a call the audio still affects its vectors, in seconds."""
-        return (self.context / 2 + 6) * step + self._frame / self.rate_
-
     @property
     def _frame(self) -> int:
         if self.frame_ms is None:
-            return int(np.clip(round(0.02 * self.rate_), 128, _MOST_FRAME_SAMPLES))
+            return min(max(round(0.02 * self.rate_), 128), _MOST_FRAME_SAMPLES)
         return max(round(self.frame_ms * self.rate_ / 1000), 16)
 
     @property

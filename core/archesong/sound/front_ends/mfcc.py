@@ -100,8 +100,9 @@ class WarpedMfccFrontEnd(MfccFrontEnd):
         frames = super()._describe_frames(samples, chosen, source_rate)
         return warp(frames, max(round(self.warp_seconds * self.rate_ / self._hop), 1))
 
-    def _reach(self, step: float) -> float:
-        return super()._reach(step) + self.warp_seconds / 2
+    @property
+    def reach(self) -> float:
+        return super().reach + self.warp_seconds / 2
 
 
 def warp(frames: Floats, window: int) -> Floats:

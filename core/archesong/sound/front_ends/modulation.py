@@ -50,9 +50,13 @@ class ModulationFrontEnd(EmbeddingFrontEnd):
         self.noise_spread_ = peaks.contrast(power / np.median(power, axis=0)).std(axis=0)
         return self
 
+    @property
+    def reach(self) -> float:
+        return self.margin if self.embedding else self._own_reach
+
     def transform(self, clip: Clip) -> Views:
         step = self._hop / self.rate_
-        heard = clip.narrowed(_STEP * _PHRASE.length / 2 * step) if clip.marked else clip
+        heard = clip.narrowed(self._own_reach) if clip.marked else clip
         samples = self._prepared(heard)
         power = self._power(samples)
         first, last = (round((time - heard.offset) / step) for time in (clip.start, clip.end))
@@ -109,6 +113,10 @@ class ModulationFrontEnd(EmbeddingFrontEnd):
     def _power(self, samples: Floats) -> Floats:
         frame = _STEP * self._hop
         return power_spectra(samples, frame, self._hop, frame, self._bank.filters)
+
+    @property
+    def _own_reach(self) -> float:
+        return _STEP * _PHRASE.length / 2 * self._hop / self.rate_
 
     @property
     def _hop(self) -> int:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
+from numba import njit
 
 from archesong.arrays import Floats, Integers, unit_rows
 
@@ -35,17 +36,31 @@ class Ripples(NamedTuple):
     def energies(self, levels: Floats, rows: Integers) -> Floats:
         """A unit vector for each window of `rows`. Rows outside `levels` are silent."""
         filters = _along_frequency(levels.shape[1], self.scales, self.step)
-        filtered = np.zeros((len(levels) + 1, filters.shape[1]), np.float32)
-        np.matmul(levels, filters, out=filtered[:-1])
-        windows = filtered[np.clip(rows, -1, len(levels))]
         taper, pooling = _along_time(self.length, self.n_rates)
-        windows *= taper
+        windows = _tapered(levels @ filters, rows, taper)
         spectra = scipy.fft.fft(windows.view(np.complex64), axis=1, overwrite_x=True)
         energies = (pooling @ np.abs(spectra) ** 2) ** np.float32(_COMPRESSION)
-        # Fine ripples are weaker than the overall shape, though they say more about the species.
-        emphasis = np.linspace(1, _FINEST_EMPHASIS, len(self.scales), dtype=np.float32)
-        energies *= emphasis.repeat(energies.shape[2] // len(emphasis))
+        energies *= _emphasis(len(self.scales), energies.shape[2])
         return unit_rows(energies.reshape(len(rows), -1))
+
+
+@njit(nogil=True, cache=True)
+def _tapered(frames: Floats, rows: Integers, taper: Floats) -> Floats:
+    """Shape (*rows.shape, columns): those rows of `frames`, each window under the taper."""
+    windows = np.empty((*rows.shape, frames.shape[1]), np.float32)
+    for window in range(len(rows)):
+        for place, row in enumerate(rows[window]):
+            weight = taper[place] * (0 <= row < len(frames))
+            frame = frames[min(max(row, 0), len(frames) - 1)]
+            for column in range(len(frame)):
+                windows[window, place, column] = weight * frame[column]
+    return windows
+
+
+@lru_cache(maxsize=8)
+def _emphasis(n_scales: int, n_filters: int) -> Floats:
+    """Fine ripples are weaker than the overall shape, though they say more about the species."""
+    return np.linspace(1, _FINEST_EMPHASIS, n_scales, dtype="f4").repeat(n_filters // n_scales)
 
 
 @lru_cache(maxsize=8)
@@ -70,4 +85,4 @@ def _along_time(length: int, n_rates: int) -> tuple[Floats, Floats]:
     pooling = np.maximum(
         1 - np.abs(places / spacing - np.arange(-n_rates, n_rates + 1)[:, None]), 0
     )
-    return np.hanning(length + 2)[1:-1, None].astype(np.float32), pooling.astype(np.float32)
+    return np.hanning(length + 2)[1:-1].astype(np.float32), pooling.astype(np.float32)

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from archesong.arrays import Floats, Integers
+from archesong.arrays import Floats, Integers, unit_rows
 from archesong.errors import SettingError
 from archesong.parts import Setting
 from archesong.sound.clip import Clip
@@ -59,5 +59,4 @@ class SuperFrameFrontEnd(FramedFrontEnd):
         return np.sqrt(power) * ((frequencies >= low) & (frequencies <= high))
 
     def _finish(self, joined: Floats) -> Floats:
-        compressed = joined @ self.projection_
-        return compressed / np.maximum(np.linalg.norm(compressed, axis=1, keepdims=True), 1e-12)
+        return unit_rows(joined @ self.projection_)
