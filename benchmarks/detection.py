@@ -1,8 +1,8 @@
 """How well a scan finds real calls, and how often it finds what is not there.
 
 `python -m benchmarks.detection [birds|frogs] [SPLIT...]`. The listener of the review round is
-simulated: every verdict comes from the tables' labels. The scanner's constants were chosen on
-splits 1 and 2, so the default is 3 and 4. All splits draw on the same recordings.
+simulated: every verdict comes from the tables' labels. The default is all four splits, which draw on
+the same recordings. The scanner's constants were chosen on 1 and 2.
 """
 
 import sys
@@ -27,6 +27,7 @@ from archesong.survey.retraining import retrain
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE, Verdict
 from benchmarks.soundscapes import RATE, chorus, joined, mixed, rows, write_wav
 
+SPLITS = (1, 2, 3, 4)
 SNRS_DB = (0, 10, 20)
 GAP_SECONDS = 4
 REVIEWED = 60
@@ -163,44 +164,49 @@ def count_frog(
             after += tally(second, target, own_frogs, own_birds) + Counter(verdicts=len(verdicts))
         counts.append(after)
 
-    if own := rows("frogs16", split, "test", target):
-        crowd = write_wav(scans.folder / "chorus.wav", chorus(own, CHORUS_SECONDS, CHORUS_VOICES))
-        found = scans(model, [crowd]).detections()
-        covered = (found["end"] - found["start"]).sum() > CHORUS_SECONDS / 2
-        before.update(choruses=1, heard=len(found) > 0, covered=bool(covered))
+    # A chorus of the training recordings shows whether density alone hides a frog that it knows.
+    for side in ("test", "train"):
+        crowd = chorus(rows("frogs16", split, side, target), CHORUS_SECONDS, CHORUS_VOICES)
+        found = scans(model, [write_wav(scans.folder / "chorus.wav", crowd)]).detections()
+        before[f"{side} choruses"] += len(found) > 0
+    before["targets"] += 1
     return counts
 
 
 def report_frogs(scans: Scans, splits: Sequence[int]) -> None:
-    def row(name: str, counts: list[Counter[str]]) -> None:
-        cells = [counts[0]["recordings"], " / ".join(str(n["found"]) for n in counts)]
-        for kind in ("frogs", "birds"):
-            rates = (3600 * n[f"false {kind}"] / n[f"seconds {kind}"] for n in counts)
-            cells.append(" / ".join(f"{rate:.0f}" for rate in rates))
-        print(f"| {name} |", " | ".join(map(str, cells)), "|", flush=True)
+    def row(name: str, runs: Iterable[list[Counter[str]]]) -> list[Counter[str]]:
+        counts = [sum(stage, Counter[str]()) for stage in zip(*runs, strict=True)]
+        columns = [
+            [n["found"] for n in counts],
+            [n["false frogs"] + n["false birds"] for n in counts],
+            *(
+                [round(3600 * n[f"false {kind}"] / n[f"seconds {kind}"]) for n in counts]
+                for kind in ("frogs", "birds")
+            ),
+        ]
+        cells = [name, counts[0]["recordings"], *(" / ".join(map(str, c)) for c in columns)]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        return counts
 
     print("\nBefore / after a review at the same sites / after one at other sites\n")
-    print("| Target | Half recordings | Found | False an hour, other frogs | birds |")
-    print("|---" + "|--:" * 4 + "|")
-    totals, store = [Counter[str]() for _ in range(3)], SoundStore()
+    print("| Target | Half recordings | Found | False | An hour, other frogs | An hour, birds |")
+    print("|---" + "|--:" * 5 + "|")
     halved = {
         split: cut_in_two(rows("frogs16", split, "test"), Path(tempfile.mkdtemp(dir=scans.folder)))
         for split in splits
     }
+    by_target = []
     for target in sorted({str(example.label) for example in rows("frogs16", 1, "train")}):
-        runs = [count_frog(scans, split, target, halved[split], store) for split in splits]
-        counts = [sum(each, Counter[str]()) for each in zip(*runs, strict=True)]
-        row(target, counts)
-        for total, count in zip(totals, counts, strict=True):
-            total += count
-    row("**All**", totals)
-    before, after, _ = totals
-    false = " / ".join(str(n["false frogs"] + n["false birds"]) for n in totals)
+        store = SoundStore()
+        by_target.append([count_frog(scans, n, target, halved[n], store) for n in splits])
+        row(target, by_target[-1])
+    by_split = zip(splits, zip(*by_target, strict=True), strict=True)
+    before, after, _ = row("**All**", [row(f"Split {n}", runs) for n, runs in by_split])
     print(
-        f"\nFalse detections: {false}, with {after['verdicts'] / (2 * 16 * len(splits)):.0f} "
-        f"verdicts a round on average. Of {before['choruses']} choruses, each {CHORUS_VOICES} "
-        f"overlaid copies of a frog's test recordings, {before['heard']} were found, "
-        f"{before['covered']} over most of their length."
+        f"\nA round had {after['verdicts'] / (2 * before['targets']):.0f} verdicts on average. Of "
+        f"{before['targets']} choruses, each {CHORUS_VOICES} overlaid copies of a frog's test "
+        f"recordings, {before['test choruses']} were found; of those made from its training "
+        f"recordings, {before['train choruses']}."
     )
 
 
@@ -208,9 +214,9 @@ def main(arguments: list[str]) -> None:
     splits = [int(each) for each in arguments if each.isdigit()]
     with tempfile.TemporaryDirectory() as folder:
         if "frogs" not in arguments:
-            report_birds(Scans(Path(folder)), splits or (3, 4))
+            report_birds(Scans(Path(folder)), splits or SPLITS)
         if "birds" not in arguments:
-            report_frogs(Scans(Path(folder)), splits or (3,))
+            report_frogs(Scans(Path(folder)), splits or SPLITS)
 
 
 if __name__ == "__main__":
