@@ -79,8 +79,13 @@ def _not_learnt(survey: Survey, verdicts: list[Verdict]) -> list[Verdict]:
     model = next((entry for entry in workspace.models.entries() if entry.key == key), None)
     if not (dataset := model and dataset_of(workspace, model)):
         return verdicts
-    learnt = overlaps_any(open_dataset(dataset).labelled.examples)
-    return [v for v in verdicts if not learnt(Example(Path(v.file), None, v.start, v.end))]
+    examples = open_dataset(dataset).labelled.examples
+    files, learnt = {example.file.as_posix() for example in examples}, overlaps_any(examples)
+    return [
+        v
+        for v in verdicts
+        if v.file not in files or not learnt(Example(Path(v.file), None, v.start, v.end))
+    ]
 
 
 def _misses(survey: Survey, label: str, verdicts: list[Verdict]) -> None:

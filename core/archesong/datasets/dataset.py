@@ -97,6 +97,8 @@ def _with_one_spelling(examples: tuple[Example, ...]) -> tuple[Example, ...]:
     labels = _commonest_spellings(e.label for e in examples if e.label)
     # A site typed in two ways would be two groups, and could lie on both sides of a split.
     groups = _commonest_spellings(e.group for e in examples if e.has_own_group)
+    if all(name == spelling for name, spelling in (*labels.items(), *groups.items())):
+        return examples
 
     def respelt(example: Example) -> Example:
         label, group = labels.get(example.label or ""), groups.get(example.group, example.group)

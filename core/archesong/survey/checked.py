@@ -1,5 +1,6 @@
 """A scan's events beside the verdicts on them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,18 +17,26 @@ def with_answers(events: pd.DataFrame, verdicts: Iterable[Verdict]) -> pd.DataFr
     of the confirmed sound; any other answer, for an event of which it covers at least half.
     A sound in another band at the same time is another sound.
     """
-    answers = np.full(len(events), UNCHECKED, object)
-    instead = np.full(len(events), "", object)
+    held = with_relabels(verdicts)
+    last = np.full(len(events), len(held))
     starts, ends, lows, highs = events[["start", "end", "low_hz", "high_hz"]].to_numpy(float).T
-    rows_of = events.groupby(["file", "label"], sort=False).indices
-    for verdict in with_relabels(verdicts):
+    # Most of a season's recordings have no verdict.
+    judged = np.flatnonzero(events["file"].isin({verdict.file for verdict in held}))
+    listed = defaultdict(list)
+    files, labels = (events[column].iloc[judged].tolist() for column in ("file", "label"))
+    for row, file, label in zip(judged.tolist(), files, labels, strict=True):
+        listed[file, label].append(row)
+    rows_of = {key: np.array(rows) for key, rows in listed.items()}
+    for number, verdict in enumerate(held):
         if (rows := rows_of.get((verdict.file, verdict.label))) is not None:
             shared = np.minimum(ends[rows], verdict.end) - np.maximum(starts[rows], verdict.start)
             confirms = verdict.answer == CONFIRMED
             whole = verdict.end - verdict.start if confirms else ends[rows] - starts[rows]
             meant = rows[(shared >= whole / 2) & verdict.reaches((lows[rows], highs[rows]))]
-            answers[meant], instead[meant] = verdict.answer, verdict.instead
-    return events.assign(verdict=answers, instead=instead)
+            last[meant] = number
+    answers = pd.Index([*(verdict.answer for verdict in held), UNCHECKED])
+    instead = pd.Index([*(verdict.instead for verdict in held), ""])
+    return events.assign(verdict=answers[last], instead=instead[last])
 
 
 def checked_list(

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
@@ -79,6 +80,10 @@ class Verdict:
         return np.logical_not((band[0] >= self.band[1]) | (band[1] <= self.band[0]))
 
 
+# Every key press reads all the verdicts again, and only one of them is new.
+_verdict = lru_cache(maxsize=2**16)(Verdict)
+
+
 class VerdictStore:
     """The verdicts in one file, which any number of tabs and processes may use at once."""
 
@@ -123,8 +128,8 @@ class VerdictStore:
             now = (audio_id(Path(name)) or judged) if must_look else noted
             for audio in {noted, now}:
                 paths[audio].append(name)
-        found = [replace(v, file=file) for audio, v in stored for file in paths.get(audio, ())]
-        return latest(found)
+        found = ((v, file) for audio, v in stored for file in paths.get(audio, ()))
+        return latest([v if v.file == file else replace(v, file=file) for v, file in found])
 
     def _rows(self) -> list[tuple[str, Verdict]]:
         # The file is empty while its first verdict is being stored.
@@ -133,7 +138,7 @@ class VerdictStore:
         with _FORMAT.transaction(self.path) as database:
             rows = database.execute("SELECT * FROM verdicts ORDER BY id").fetchall()
         return [
-            (audio, Verdict(file, start, end, label, answer, high and (low, high), instead))
+            (audio, _verdict(file, start, end, label, answer, high and (low, high), instead))
             for _, audio, file, start, end, label, answer, low, high, instead, _ in rows
         ]
 

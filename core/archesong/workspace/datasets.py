@@ -104,6 +104,8 @@ def keep_draft(workspace: Workspace, draft: Path, dataset: Dataset, target: str 
 
 
 _load_once = lru_cache(maxsize=4)(load_dataset)
+# Each box that is drawn rewrites the list, but only its own row is new.
+_example = lru_cache(maxsize=2**16, typed=True)(Example)
 
 
 @lru_cache(maxsize=32)
@@ -115,8 +117,8 @@ def _parse(file: Path, folder: Path) -> Dataset:
     record, paths = read_record(file, "dataset"), _paths(folder)
     try:
         examples = tuple(
-            Example(
-                Path(paths.path(row["file"])),
+            _example(
+                paths.path(row["file"]),
                 row.get("label"),
                 row.get("start"),
                 row.get("end"),

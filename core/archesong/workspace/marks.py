@@ -64,10 +64,13 @@ def unlabelled(path: Path) -> Dataset:
     return with_sites(Dataset(tuple(map(Example, files))), sites)
 
 
+def groups_of_recordings(dataset: Dataset) -> dict[Path, str]:
+    return {example.file: example.group for example in dataset.examples}
+
+
 def recordings_of(dataset: Dataset) -> list[Example]:
     """Each recording of a dataset once, whole and unlabelled, with its group."""
-    groups = {example.file: example.group for example in dataset.examples}
-    return [Example(file, group=group) for file, group in groups.items()]
+    return [Example(file, group=group) for file, group in groups_of_recordings(dataset).items()]
 
 
 def marks_of(dataset: Dataset, file: Path) -> list[Example]:
@@ -84,7 +87,10 @@ def edit_marks(workspace: Workspace, entry: Entry, edit: Edit) -> Edit:
     done: list[Edit] = []
 
     def edited(dataset: Dataset) -> Dataset:
-        present = {example.place for example in dataset.examples}
+        # A season's dataset lists thousands of recordings that the edit does not touch.
+        files = {mark.file for mark in (*edit.removed, *edit.added)}
+        near = {i: example for i, example in enumerate(dataset.examples) if example.file in files}
+        present = {example.place for example in near.values()}
         going = {mark.place for mark in edit.removed}
         if not going <= present:
             raise ArchesongError("That mark has been changed since, perhaps in another tab.")
@@ -94,12 +100,14 @@ def edit_marks(workspace: Workspace, entry: Entry, edit: Edit) -> Edit:
         def goes(e: Example) -> bool:
             return e.place in going or (e.marked and is_background(e.label or "") and is_a_call(e))
 
-        kept = dataset.subset(i for i, example in enumerate(dataset.examples) if not goes(example))
-        done.append(Edit(list(filter(goes, dataset.examples)), added))
+        gone = {i: example for i, example in near.items() if goes(example)}
+        done.append(Edit(list(gone.values()), added))
         # A recording stays in the dataset when its last mark goes.
-        left = {example.file for example in (*kept.examples, *added)}
-        bare = [whole for whole in recordings_of(dataset) if whole.file not in left]
-        return kept.extended([*bare, *added])
+        left = {e.file for i, e in near.items() if i not in gone} | {mark.file for mark in added}
+        bare = [e for e in recordings_of(dataset.subset(gone)) if e.file not in left]
+        if gone:
+            dataset = dataset.subset(i for i in range(len(dataset.examples)) if i not in gone)
+        return dataset.extended([*bare, *added])
 
     change_dataset(workspace, entry, edited)
     return done[0]
