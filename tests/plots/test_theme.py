@@ -1,10 +1,13 @@
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from archesong.plots.scene import Dots, Scene
 from archesong.plots.scores import percent, scores_figure
-from archesong.plots.theme import PALETTE, class_colours, class_symbols, plot_text
+from archesong.plots.sound_map import map_scene
+from archesong.plots.theme import PALETTE, class_colours, plot_text
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {
@@ -38,11 +41,22 @@ def test_the_palette_stands_out_from_the_page(page):
         assert lighter / darker > 2, colour
 
 
-def test_fifty_classes_all_look_different_in_any_order():
+def test_classes_get_the_same_colours_in_any_order():
     classes = [f"class {number}" for number in range(50)]
-    colours, symbols = class_colours(classes), class_symbols(classes)
-    assert len({(colours[name], symbols[name]) for name in classes}) == 50
-    assert class_colours(classes[::-1] * 2) == colours
+    assert class_colours(classes[::-1] * 2) == class_colours(classes)
+
+
+def test_classes_of_one_colour_differ_in_shape_on_the_map():
+    classes, each = [f"class {number:02}" for number in range(40)], np.arange(4)
+    frames = SimpleNamespace(classes=classes[::10])
+    mapped = SimpleNamespace(frames=frames, targets=each, rows=each, positions=np.eye(4, 2))
+    marks = map_scene(mapped, classes).marks
+    assert (len({m.colour for m in marks}), len({m.symbol for m in marks})) == (1, 4)
+
+
+def test_marks_of_one_name_share_an_entry_in_the_legend():
+    figure = Scene([Dots(np.eye(2), name) for name in ("a", "a", "", "b")]).figure()
+    assert [trace.name for trace in figure.data if trace.showlegend] == ["a", "b"]
 
 
 def test_a_class_keeps_its_colour_whatever_its_rank():

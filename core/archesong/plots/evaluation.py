@@ -5,7 +5,15 @@ import plotly.graph_objects as go
 
 from archesong.arrays import Floats
 from archesong.evaluation import Outcome
-from archesong.plots.theme import NEUTRAL, PALETTE, class_colours, new_figure, plot_text, shortened
+from archesong.plots.theme import (
+    NEUTRAL,
+    PALETTE,
+    class_colours,
+    faded,
+    new_figure,
+    plot_text,
+    shortened,
+)
 
 RIGHT, WRONG = PALETTE[0], PALETTE[3]
 _CHOSEN = "#6B7280"
@@ -46,8 +54,8 @@ def confusion_figure(outcome: Outcome, chosen: tuple[str, str] | None = None) ->
     )
     # One scale holds both colours: mistakes are negative, and even one of them shows.
     shade = np.where(counts > 0, 0.1 + 0.9 * shares**0.7, 0) * np.where(np.eye(size), 1, -1)
-    scale = [(0, WRONG), (0.45, _faint(WRONG, 0.13)), (0.5, _faint(NEUTRAL, 0.08))]
-    scale += [(0.55, _faint(RIGHT, 0.13)), (1, RIGHT)]
+    scale = [(0, WRONG), (0.45, faded(WRONG, 0.13)), (0.5, faded(NEUTRAL, 0.08))]
+    scale += [(0.55, faded(RIGHT, 0.13)), (1, RIGHT)]
     gap = 2 if cell > 16 else 1
     figure.add_heatmap(
         z=shade, zmin=-1, zmax=1, colorscale=scale, showscale=False, hoverinfo="skip"
@@ -128,7 +136,7 @@ def _curves_figure(
             x=x[kept],
             y=y[kept],
             mode="lines",
-            line={"color": colours[name] if few else _faint(NEUTRAL, 0.35), "width": 1.5},
+            line={"color": colours[name] if few else faded(NEUTRAL, 0.35), "width": 1.5},
             name=plot_text(shortened(name, 22)),
             showlegend=few,
             hovertemplate=f"{plot_text(name)}<br>%{{x:.0%}}, %{{y:.0%}}<extra></extra>",
@@ -139,7 +147,3 @@ def _curves_figure(
         line = {"color": NEUTRAL if few else RIGHT, "width": 3.5}
         figure.add_scatter(x=grid, y=mean, mode="lines", line=line, name="Mean of the classes")
     return figure.update_layout(showlegend=True)
-
-
-def _faint(colour: str, opacity: float) -> str:
-    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)

@@ -14,7 +14,7 @@ from archesong.lessons.hash_trace import BloomTrace, CodedFrame, MinHashTrace, S
 from archesong.lessons.sound_sample import SoundSample
 from archesong.plots.patches import band_of, moment_figure
 from archesong.plots.spectrogram import SHADES
-from archesong.plots.theme import NEUTRAL, ORDERED, ink_on, new_figure, plot_text, shortened
+from archesong.plots.theme import NEUTRAL, ORDERED, faded, ink_on, new_figure, plot_text, shortened
 
 # Heights in the figure that leads from weights, which rise from 0 to 1, down to the hash.
 _UPPER, _LOWER, _STRIP = -1.05, -1.7, 0.28
@@ -93,7 +93,7 @@ def bloom_figure(
     rows = {_UPPER: f"Conv-code<br>{n_bits:,} bits", _LOWER: "Closest<br>medoid"}
     figure = _weights_figure(coded, classifier, colours, rows)
     for level in rows:
-        _strip(figure, level, [0, 1], ["rgba(138,143,152,0.2)"])
+        _strip(figure, level, [0, 1], [faded(NEUTRAL, 0.2)])
     width = max(1 / n_bits, 0.005)
     for atom, bits in zip(coded.members, (trace.positions + 0.5) / n_bits, strict=True):
         colour = colours[atom_classes[atom]]
@@ -122,7 +122,7 @@ def min_hash_figure(
     )
     rows = {_UPPER: "Atoms,<br>shuffled", _LOWER: "Table: a<br>class a slot"}
     figure = _weights_figure(coded, classifier, colours, rows)
-    _strip(figure, _UPPER, [0, 1], ["rgba(138,143,152,0.2)"])
+    _strip(figure, _UPPER, [0, 1], [faded(NEUTRAL, 0.2)])
     _strip(figure, _LOWER, np.linspace(0, 1, n_atoms + 1), [colours[target] for target in table])
     for atom, rank in zip(coded.members, (trace.ranks + 0.5) / n_atoms, strict=True):
         colour, place = colours[atom_classes[atom]], (atom + 0.5) / n_atoms

@@ -13,8 +13,16 @@ from archesong.lessons.sound_map import SoundMap
 from archesong.lessons.sound_sample import SoundSample
 from archesong.plots.patches import band_of, moment_figure
 from archesong.plots.scene import INK, Dots, Mark, Scene, Segments, view_of
-from archesong.plots.sound_map import class_diamonds, ring
-from archesong.plots.theme import NEUTRAL, PALETTE, equal_axes, new_figure, plot_text, shortened
+from archesong.plots.sound_map import class_diamonds, diamond_key, ring
+from archesong.plots.theme import (
+    NEUTRAL,
+    PALETTE,
+    equal_axes,
+    faded,
+    new_figure,
+    plot_text,
+    shortened,
+)
 
 # Night blue through teal to pale yellow: it rises evenly in lightness, on any page.
 _KERNEL_SHADES = ["#101C33", "#1D5273", "#2C9394", "#9CCB9A", "#FBF5C8"]
@@ -83,7 +91,7 @@ def choices_scene(matching: Matching, title: str) -> Scene:
         name = f"Chosen from {sets.classes[target]}"
         marks.append(Dots(sets.vectors[rows], name, colour=PALETTE[target], size=7))
     marks += class_diamonds(matching.virtual, matching.virtual_classes, PALETTE, (), 11)
-    return Scene([*marks, _virtual_key()], title, view_of(sets.vectors, 0.04))
+    return Scene([*marks, diamond_key("Virtual vectors")], title, view_of(sets.vectors, 0.04))
 
 
 def marked_spectrogram(
@@ -194,7 +202,7 @@ def contrast_figure(
             mode="lines",
             line={"color": _KERNEL_SHADES[2], "dash": dash, "width": 2.5},
             fill="tonexty" if dash == "solid" else None,
-            fillcolor="rgba(44,147,148,0.2)",
+            fillcolor=faded(_KERNEL_SHADES[2], 0.2),
         )
     return figure.add_vline(width, line={"color": NEUTRAL, "width": 2})
 
@@ -204,10 +212,6 @@ def _clouds(sets: LabelledSets) -> list[Mark]:
         Dots(sets.vectors[sets.vector_targets == target], colour=colour, size=4, opacity=0.3)
         for target, colour in enumerate(PALETTE[: len(sets.classes)])
     ]
-
-
-def _virtual_key() -> Dots:
-    return Dots(np.zeros((0, 2)), "Virtual vectors", colour=INK, size=11, symbol="diamond")
 
 
 def _pair_marks(
@@ -227,7 +231,7 @@ def _pair_marks(
         Segments(ends, "Pairs", width=widths, colour=INK, opacity=0.4 if few else 0.2),
         *members,
         *class_diamonds(virtual, matching.virtual_classes, colours, picks, 11 if few else 7),
-        _virtual_key(),
+        diamond_key("Virtual vectors"),
         Segments(reaches, colour=INK, dashed=True, width=2),
         Segments(ends[[chosen]], colour=INK, width=4),
         Dots(ends[chosen], colour=INK, size=17, symbol="circle-open", labels=["A", "B"]),

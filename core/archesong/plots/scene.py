@@ -12,7 +12,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from archesong.arrays import Floats
-from archesong.plots.theme import NEUTRAL, equal_axes, new_figure, plot_text
+from archesong.plots.theme import NEUTRAL, equal_axes, faded, new_figure, plot_text
 
 View = tuple[float, float, float, float]
 """The left, bottom, right and top of what must be visible."""
@@ -52,11 +52,10 @@ class Dots(Mark):
 
 @dataclass(frozen=True, kw_only=True)
 class Outline(Mark):
-    """A line through the points."""
+    """A closed line through the points."""
 
     width: float = 2
     dashed: bool = False
-    closed: bool = True
     fill: float = 0.0
     """The opacity of the inside."""
 
@@ -94,9 +93,11 @@ class Scene:
             xaxis={"range": (left, right), "visible": False},
             yaxis={"range": (bottom, top), "visible": False},
         )
+        named = {""}
         for mark in self.marks:
-            for number, trace in enumerate(_traces(mark)):
-                trace.update(name=plot_text(mark.name), showlegend=bool(mark.name) and not number)
+            for trace in _traces(mark):
+                trace.update(name=plot_text(mark.name), showlegend=mark.name not in named)
+                named.add(mark.name)
                 figure.add_trace(trace.update(opacity=mark.opacity))
         return equal_axes(figure)
 
@@ -122,9 +123,9 @@ def _traces(mark: Mark) -> list[go.Scatter | go.Heatmap]:
             )
         ]
     if isinstance(mark, Outline):
-        points = np.vstack([mark.points, mark.points[:1]]) if mark.closed else mark.points
+        points = np.vstack([mark.points, mark.points[:1]])
         line = _line(points, colour, mark.width, mark.dashed)
-        return [line.update(fill="toself", fillcolor=_faded(colour, mark.fill))]
+        return [line.update(fill="toself", fillcolor=faded(colour, mark.fill))]
     if isinstance(mark, Segments):
         widths = np.broadcast_to(mark.width, len(mark.points))
         # Plotly breaks a line at NaN, and gives each trace one width.
@@ -135,15 +136,10 @@ def _traces(mark: Mark) -> list[go.Scatter | go.Heatmap]:
         ]
     assert isinstance(mark, Field)
     x, y = map(np.linspace, *mark.points, np.add(mark.values.shape[::-1], 1))
-    shades = [_faded(colour, 0), colour]
+    shades = [faded(colour, 0), colour]
     return [go.Heatmap(x=x, y=y, z=mark.values, zmin=0, zmax=1, colorscale=shades, showscale=False)]
 
 
 def _line(points: Floats, colour: str, width: float, dashed: bool) -> go.Scatter:
     style = {"color": colour, "width": width, "dash": "dash" if dashed else "solid"}
     return go.Scatter(x=points[:, 0], y=points[:, 1], mode="lines", line=style, hoverinfo="skip")
-
-
-def _faded(colour: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"

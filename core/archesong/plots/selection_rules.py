@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from archesong.arrays import Floats
 from archesong.lessons.plane import outline
 from archesong.lessons.selection_rules import Agreement, Choices, score_fields
-from archesong.plots.scene import INK, Dots, Field, Mark, Outline, Scene, Segments
+from archesong.plots.scene import INK, Dots, Field, Mark, Outline, Scene, Segments, View
 from archesong.plots.sound_map import ring
 from archesong.plots.theme import NEUTRAL, ORDERED, PALETTE, new_figure
 
@@ -25,7 +25,7 @@ def rule_scenes(
     choices: Choices,
     atom: int,
     own_marks: Sequence[Mark],
-    view: tuple[float, float, float, float],
+    view: View,
     *,
     every_atom: bool = True,
     notes: Sequence[str] = ("", ""),

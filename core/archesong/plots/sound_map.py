@@ -9,7 +9,10 @@ from archesong.arrays import Floats, Integers
 from archesong.lessons.plane import outline
 from archesong.lessons.sound_map import MappedAtoms, SoundMap
 from archesong.plots.scene import INK, Dots, Mark, Outline, Scene, view_of
-from archesong.plots.theme import NEUTRAL, class_colours, class_symbols, shortened
+from archesong.plots.theme import NEUTRAL, class_colours, shortened
+
+# For classes that share a colour. The diamond is taken by the atoms.
+_SYMBOLS = ("circle", "x", "square", "circle-open")
 
 
 def colours_of(classes: Sequence[str], all_classes: Sequence[str]) -> list[str]:
@@ -40,6 +43,11 @@ def class_diamonds(
     ]
 
 
+def diamond_key(name: str) -> Dots:
+    """One entry in the legend for diamonds of all colours."""
+    return Dots(np.zeros((0, 2)), name, colour=INK, size=11, symbol="diamond")
+
+
 def ring(points: Floats, size: float = 24) -> Dots:
     """What the reader has selected."""
     return Dots(points.reshape(-1, 2), colour=INK, size=size, symbol="circle-open")
@@ -58,8 +66,7 @@ def map_scene(
     A click on a frame picks "f" and its number; on an atom, "a" and its number.
     """
     names, targets = sound_map.frames.classes, sound_map.targets
-    colours, symbols = colours_of(names, all_classes), class_symbols(all_classes)
-    colours_repeat = len(set(colours)) < len(colours)
+    colours = colours_of(names, all_classes)
 
     def frames(own: Integers, name: str = "", **look: Any) -> Dots:
         picks = [f"f{row}" for row in sound_map.rows[own]]
@@ -69,8 +76,7 @@ def map_scene(
     if focus is not None:
         marks.append(frames(targets != focus, "Other classes", size=4, opacity=0.35))
     for target in range(len(names)) if focus is None else [focus]:
-        # The diamond, which is the usual second symbol, is taken by the atoms.
-        symbol = "x" if colours_repeat and symbols[names[target]] != "circle" else "circle"
+        symbol = _SYMBOLS[colours[:target].count(colours[target]) % len(_SYMBOLS)]
         size = 4.5 if focus is None else 6
         look: dict[str, Any] = {
             "colour": colours[target],
@@ -84,7 +90,7 @@ def map_scene(
         shown = np.arange(len(classes)) if focus is None else np.flatnonzero(classes == focus)
         picks, size = [f"a{atom}" for atom in shown], 9 if len(shown) > 20 else 12
         marks += class_diamonds(atoms.positions[shown], classes[shown], colours, picks, size)
-        marks.append(Dots(np.zeros((0, 2)), "Atoms", colour=INK, size=11, symbol="diamond"))
+        marks.append(diamond_key("Atoms"))
     if selected is not None:
         marks.append(ring(selected))
     return Scene(marks, view=view_of(sound_map.positions, 0.03))
@@ -102,6 +108,6 @@ def class_scene(
         Outline(outline(points), "Its hull on the map", colour=colour, dashed=True, fill=0.07),
         Dots(points, shortened(name, 24), colour=colour, size=5.5, opacity=0.8),
         *diamonds(atoms.positions[atoms.mixes.classes == target], colour, 12),
-        Dots(np.zeros((0, 2)), "Atoms", colour=INK, size=11, symbol="diamond"),
+        diamond_key("Atoms"),
     ]
     return Scene(marks, title, view_of(points))

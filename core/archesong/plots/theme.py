@@ -28,20 +28,10 @@ NEUTRAL = "#8A8F98"
 ORDERED = ("#8E5BB5", "#4A7BC0", "#21918C", "#62A93F", "#C9A400")
 """For steps of a quantity, such as layers or sizes: viridis, without its darkest and palest."""
 
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x")
-
 
 def class_colours(classes: Iterable[str]) -> dict[str, str]:
     """A colour a class. Pass all the classes of the dataset or model, even to draw only some."""
     return {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(sorted(set(classes)))}
-
-
-def class_symbols(classes: Iterable[str]) -> dict[str, str]:
-    """A marker a class, which tells classes apart once the colours repeat."""
-    return {
-        name: _SYMBOLS[i // len(PALETTE) % len(_SYMBOLS)]
-        for i, name in enumerate(sorted(set(classes)))
-    }
 
 
 def plot_text(text: object) -> str:
@@ -51,6 +41,12 @@ def plot_text(text: object) -> str:
 
 def shortened(text: str, length: int = 32) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def faded(colour: str, opacity: float) -> str:
+    """`colour` (#RRGGBB), with the page showing through."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def ink_on(colour: str) -> str:

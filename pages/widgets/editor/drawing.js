@@ -109,7 +109,7 @@ function strokeOf(mark, theme, index) {
 }
 
 function drawOutline(group, mark, points, toPixels, theme) {
-  add(group, mark.closed ? "polygon" : "polyline", {
+  add(group, "polygon", {
     points: points.map(toPixels).join(" "),
     fill: colourOf(mark, theme),
     "fill-opacity": mark.fill,
