@@ -9,6 +9,7 @@ import streamlit as st
 from archesong.datasets import Example
 from archesong.errors import ArchesongError, BadFileError
 from archesong.plots.excerpts import excerpt, picture
+from archesong.plots.survey import clock_face
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNSURE
 from archesong.threads import map_threads
 from archesong.workspace.uploads import shown_name
@@ -110,9 +111,7 @@ def card_grid(name: str, deck: Deck, choices: Sequence[Choice], labels: Sequence
 
 def place_in_recording(sound: Example) -> str:
     """Such as "1:02:03 in pond/May.wav": recorders give the same names at every site."""
-    minutes, seconds = divmod(int(sound.start or 0), 60)
-    clock = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{clock}:{seconds:02} in {shown_name(sound.file)}"
+    return f"{clock_face(sound.start or 0)} in {shown_name(sound.file)}"
 
 
 def _drawn(number: int, card: Card, top: float) -> dict[str, Any]:

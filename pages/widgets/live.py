@@ -26,7 +26,7 @@ from pages.widgets.sound import playable
 Message = dict[str, Any]
 
 _FOLDER = Path(__file__).with_name("live_parts")
-_BASES = {"cards": ("shared",), "marker": ("shared", "viewer")}
+_BASES = {"cards": ("shared",), "marker": ("shared", "viewer"), "listener": ("shared", "viewer")}
 _MOST_UNDONE = 500
 
 

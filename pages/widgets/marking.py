@@ -15,21 +15,20 @@ from archesong.datasets.formats.annotation import band_of, check_times
 from archesong.datasets.moves import shared_folder
 from archesong.errors import BadFileError
 from archesong.labels import is_background
-from archesong.plots.excerpts import overview, picture
 from archesong.plots.theme import class_colours
 from archesong.samples import SAMPLE_DATA
-from archesong.sound.decoding import AudioInfo, audio_info
+from archesong.sound.decoding import audio_info
 from archesong.workspace import SAMPLE_DATASET, Entry, Workspace
 from archesong.workspace.datasets import change_dataset
 from archesong.workspace.marks import (
     Edit,
     declare_fully_marked,
     edit_marks,
+    groups_of_recordings,
     marks_of,
     open_for_marking,
     open_recordings,
     raven_table,
-    recordings_of,
     unlabelled,
     writable,
 )
@@ -37,30 +36,27 @@ from archesong.workspace.uploads import shown_name
 from pages.widgets.classes import show_classes
 from pages.widgets.folders import choose_folder, start_at
 from pages.widgets.frame import guarded
-from pages.widgets.live import Channel, Message, channel, fingerprint, live_component
+from pages.widgets.live import Channel, Message, channel
 from pages.widgets.session import current_dataset, current_workspace, use
 from pages.widgets.text import plain
+from pages.widgets.viewer import View, in_view, show_viewer, view_at
 
-_FIRST_VIEW_SAMPLES, _LONGEST_VIEW_SAMPLES, _LONGEST_VIEW_SECONDS = 1_000_000, 6_000_000, 120
 _FIRST_VIEW_SECONDS = 15
-_TOPS_HZ = (500, 1000, 2000, 4000, 8000, 12_000, 16_000, 24_000, 48_000, 96_000)
-_USUAL_TOP_HZ, _FASTEST_AUDIBLE_RATE = 8000, 96_000
 
 
 def mark_calls(entry: Entry) -> None:
     dataset = open_for_marking(entry)
-    recordings = recordings_of(dataset)
     with st.container(horizontal=True, vertical_alignment="center"):
         if entry == SAMPLE_DATASET:
             st.markdown(":gray[Practise on a synthetic recording]", width="content")
-        recording = _choose_recording(dataset, recordings)
+        recording = _choose_recording(dataset)
         _open_button(entry, dataset)
-    info, marks = audio_info(recording.file), marks_of(dataset, recording.file)
+    marks = marks_of(dataset, recording.file)
     views = st.session_state.setdefault("marking-views", {})
-    view = views.setdefault(recording.file, _first_view(dataset, recording.file, info))
+    view = views.setdefault(recording.file, _first_view(dataset, recording))
     _forget_undos_out_of_sight(entry, recording.file)
     store = MarkStore(channel("marker"))
-    _marker(store, dataset, recording, info, view)
+    _marker(store, dataset, recording, marks, view)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container():
             show_classes(Counter(example.label for example in dataset.examples if example.label))
@@ -104,8 +100,9 @@ class MarkStore:
         return partial(edit_marks, self.workspace, self.entry, done.inverse)
 
 
-def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
-    paths = [recording.file.as_posix() for recording in recordings]
+def _choose_recording(dataset: Dataset) -> Example:
+    groups = groups_of_recordings(dataset)
+    paths = [file.as_posix() for file in groups]
     shared = len(shared_folder(paths))
     names = [shown_name(path) if "/upload-" in path else path[shared:] for path in paths]
     if (wanted := st.session_state.get("marking-file")) in paths:
@@ -125,7 +122,8 @@ def _choose_recording(dataset: Dataset, recordings: list[Example]) -> Example:
         label_visibility="collapsed",
         on_change=lambda: st.session_state.update({"marking-file": paths[st.session_state[key]]}),
     )
-    return recordings[index]
+    file = Path(paths[index])
+    return Example(file, group=groups[file])
 
 
 def _where_to_begin(dataset: Dataset) -> Path:
@@ -179,28 +177,11 @@ def _add_recordings(entry: Entry, opened: Dataset) -> None:
     st.session_state["marking-file"] = _where_to_begin(opened).as_posix()
 
 
-def _first_view(dataset: Dataset, file: Path, info: AudioInfo) -> dict[str, float]:
-    seconds = min(_FIRST_VIEW_SECONDS, _FIRST_VIEW_SAMPLES / info.rate, info.duration)
+def _first_view(dataset: Dataset, recording: Example) -> View:
     calls = [e for e in dataset.examples if e.marked and not is_background(e.label or "")]
-    last = next((call.span()[0] for call in reversed(calls) if call.file == file), 0.0)
+    last = next((call.span()[0] for call in reversed(calls) if call.file == recording.file), 0.0)
     highest = max((call.band[1] for call in calls if call.band), default=0)
-    wanted = max(_USUAL_TOP_HZ, highest) if info.rate <= _FASTEST_AUDIBLE_RATE else info.rate
-    top = next((top for top in _tops(info) if top >= wanted), info.rate / 2)
-    return _within(info, {"start": last - 0.7 * seconds, "seconds": seconds, "top": top})
-
-
-def _tops(info: AudioInfo) -> list[float]:
-    return [*(top for top in _TOPS_HZ if top < info.rate / 2), info.rate / 2]
-
-
-def _longest_view(info: AudioInfo) -> float:
-    return min(_LONGEST_VIEW_SECONDS, _LONGEST_VIEW_SAMPLES / info.rate, info.duration)
-
-
-def _within(info: AudioInfo, view: dict[str, float]) -> dict[str, float]:
-    seconds = min(max(view["seconds"], 0.01), _longest_view(info))
-    start = min(max(view["start"], 0.0), info.duration - seconds)
-    return {"start": start, "seconds": seconds, "top": max(view["top"], _TOPS_HZ[0])}
+    return view_at(recording, last, _FIRST_VIEW_SECONDS, 0.7, highest)
 
 
 def _forget_undos_out_of_sight(entry: Entry, file: Path) -> None:
@@ -212,55 +193,32 @@ def _forget_undos_out_of_sight(entry: Entry, file: Path) -> None:
 
 
 def _marker(
-    store: MarkStore, dataset: Dataset, recording: Example, info: AudioInfo, view: dict[str, float]
+    store: MarkStore, dataset: Dataset, recording: Example, marks: list[Example], view: View
 ) -> None:
-    # The browser is told a fingerprint, not a path, and can name no other file.
-    own, identity = store.channel, fingerprint(recording.file)
-
     def as_mark(box: Message) -> Example:
         check_times(start := float(box["start"]), end := float(box["end"]))
         band = band_of(*map(float, box["band"])) if box["band"] else None
         return replace(recording, label=str(box["label"]), start=start, end=end, band=band)
 
-    def handle(message: Message) -> None:
-        if message["file"] != identity:
-            return
-        if message["kind"] == "view":
-            view.update(_within(info, message["view"]))
-        elif message["kind"] == "play":
-            start = float(message["start"])
-            end = min(float(message["end"]), start + _longest_view(info))
-            own.play(message, replace(recording, start=start, end=end).read())
-        else:
-            boxes = (message.get(side) for side in ("before", "after"))
-            own.can_undo(store.edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
+    def edit(message: Message) -> None:
+        boxes = (message.get(side) for side in ("before", "after"))
+        store.channel.can_undo(store.edit(Edit(*([as_mark(box)] if box else [] for box in boxes))))
 
     calls = [e for e in dataset.examples if e.label and not is_background(e.label)]
     # A new box in a bullfrog's recording is a bullfrog, whatever was labelled last elsewhere.
     calls = [call for call in calls if call.file == recording.file] or calls
     data: dict[str, Any] = {
-        "file": identity,
-        "duration": info.duration,
-        "longest": _longest_view(info),
-        "tops": _tops(info),
-        "view": view,
-        "picture": picture(_shown(recording, view), view["top"], 1400, 420)._asdict(),
-        "overview": overview(recording.file, view["top"]),
         "boxes": [
             {"start": mark.start, "end": mark.end, "band": mark.band, "label": mark.label or ""}
-            for mark in marks_of(dataset, recording.file)
+            for mark in marks
         ],
         "colours": class_colours(dataset.classes),
         "label": calls[-1].label if calls else "",
     }
-    live_component("marker", "marker", data, handle)
+    show_viewer("marker", recording, view, data, edit)
 
 
-def _shown(recording: Example, view: dict[str, float]) -> Example:
-    return replace(recording, start=view["start"], end=view["start"] + view["seconds"])
-
-
-def _fully_marked(store: MarkStore, recording: Example, view: dict[str, float]) -> None:
+def _fully_marked(store: MarkStore, recording: Example, view: View) -> None:
     @guarded()
     def declare(stretch: Example) -> None:
         store.channel.can_undo(store.declare_fully_marked(stretch))
@@ -274,5 +232,5 @@ def _fully_marked(store: MarkStore, recording: Example, view: dict[str, float]) 
             "**background**."
         )
         with st.container(horizontal=True):
-            st.button("In this view", on_click=declare, args=(_shown(recording, view),))
+            st.button("In this view", on_click=declare, args=(in_view(recording, view),))
             st.button("In the whole recording", on_click=declare, args=(recording,))

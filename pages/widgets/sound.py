@@ -1,6 +1,6 @@
 """Seeing and hearing a clip, and showing figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,3 +57,16 @@ def show_figure(figure: go.Figure, *, key: str, toolbar: bool = True, **options:
         "toImageButtonOptions": {"filename": "archesong", "scale": 2},
     }
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def clickable_figure(
+    figure: go.Figure, key: str, choose: Callable[[Any], object], *, toolbar: bool = True
+) -> None:
+    """A click calls `choose` with the point's `customdata`."""
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points[-1:]:
+            choose(point["customdata"])
+
+    selecting = {"on_select": clicked, "selection_mode": "points"}
+    show_figure(figure, key=key, toolbar=toolbar, alt=key.capitalize(), **selecting)

@@ -86,14 +86,25 @@ def test_a_clock_that_was_never_set_adds_one_night():
     assert len(site_by_night(files, CHECKED.head(0), "frog")) == 2
 
 
+def test_timelines_keep_the_end_of_a_long_name():
+    names = [f"Data/Lower water meadow, north_20260501_{hour}0000.wav" for hour in (21, 22)]
+    files = recordings(*((name, "x", "2026-05-01 22:00", 60) for name in names))
+    rows = timeline_figure(files, CHECKED.head(0)).layout.yaxis.ticktext
+    assert [row[-15:] for row in rows] == ["20260501_210000", "20260501_220000"]
+
+
 def test_figures_point_back_at_their_rows_and_keep_text_as_text():
     files = FILES.replace({"site": {"pond": "<b>pond</b>"}, "name": {"a": "<i>a"}})
     table = site_by_night(files, CHECKED, "frog")
-    nights, timelines = nights_figure(table), timeline_figure(files, CHECKED, None)
+    nights, timelines = nights_figure(table), timeline_figure(files, CHECKED)
     for bars in nights.data:
         assert set(table["status"].iloc[list(bars.customdata)]) == {bars.name.lower()}
-    points = [trace for trace in timelines.data if trace.customdata]
-    assert sorted(row for trace in points for row in trace.customdata) == list(CHECKED.index)
+    places = [place for trace in timelines.data for place in trace.customdata or ()]
+    marked = [(files["file"][row], start) for row, start, is_marked in places if is_marked]
+    assert sorted(marked) == sorted(zip(CHECKED["file"], CHECKED["start"], strict=True))
+    moments = pd.DataFrame(place for place in places if not place[2]).groupby(0)[1]
+    # All that was analysed can be opened, in steps of an hour's 150th.
+    assert moments.max().to_dict() == {0: 3576, 1: 3576, 2: 72, 3: 576, 5: 48}
     for figure in (nights, timelines):
         assert "<" not in "".join(figure.layout.yaxis.ticktext)
     calls = activity_figure(activity_by_hour(FILES, CHECKED, "frog")).data[1]

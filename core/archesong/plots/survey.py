@@ -1,17 +1,19 @@
 """Figures of a survey: sites by nights, the hours of the day, and the timelines of recordings."""
 
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from archesong.plots.theme import NEUTRAL, PALETTE, ink_on, new_figure, plot_text, shortened
+from archesong.arrays import Floats
+from archesong.plots.theme import NEUTRAL, PALETTE, faded, ink_on, new_figure, plot_text, shortened
 from archesong.survey.nights import NO_DATE, NOT_ANALYSED, NOT_RECORDED, NOTHING_DETECTED
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED, UNSURE
 
 _GREEN, _ORANGE, _RED = "#0B7A55", PALETTE[1], PALETTE[3]
-_FAINT, _CLEAR = "rgba(138, 143, 152, 0.25)", "rgba(0, 0, 0, 0)"
+_FAINT, _CLEAR = faded(NEUTRAL, 0.25), faded(NEUTRAL, 0)
 _HATCHED = {"shape": "/", "fgcolor": NEUTRAL, "bgcolor": _CLEAR, "solidity": 0.2}
 _NIGHT_COLOURS = {
     CONFIRMED: _GREEN,
@@ -21,18 +23,26 @@ _NIGHT_COLOURS = {
     NOT_RECORDED: _CLEAR,
 }
 # The shapes tell them apart without colour.
-_VERDICT_MARKERS = {
+VERDICT_MARKERS = {
     CONFIRMED: (_GREEN, "circle"),
     UNCHECKED: (_ORANGE, "diamond"),
     UNSURE: (NEUTRAL, "square"),
     REJECTED: (_RED, "x"),
 }
 _MOST_NIGHTS_WITH_TOTALS, _MOST_NIGHTS_WITH_NUMBERS = 6, 16
+_MOST_MOMENTS, _MOST_MOMENTS_A_ROW = 3000, 150
 
 
 def night_title(night: str) -> str:
     """Such as "1 May 2026"."""
     return night if night == NO_DATE else f"{pd.Timestamp(night):%d %b %Y}".lstrip("0")
+
+
+def clock_face(seconds: float) -> str:
+    """Such as "2:03" or "1:02:03"."""
+    minutes, rest = divmod(int(seconds), 60)
+    whole = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{whole}:{rest:02}"
 
 
 def nights_figure(table: pd.DataFrame, chosen: tuple[str, str] | None = None) -> go.Figure:
@@ -138,15 +148,25 @@ def activity_figure(hours: pd.DataFrame, height: int = 230) -> go.Figure:
     return figure
 
 
-def timeline_figure(files: pd.DataFrame, checked: pd.DataFrame, chosen: int | None) -> go.Figure:
-    """A row a recording, with its rows of `checked`. A point's `customdata` is its index there."""
+def timeline_figure(
+    files: pd.DataFrame, checked: pd.DataFrame, opened: tuple[str, float] | None = None
+) -> go.Figure:
+    """A row a recording, with its rows of `checked` and a line at the `opened` file and second.
+
+    Any place on a row can be clicked. Its `customdata` is the number of the row, the seconds into
+    that recording, and 1 if a row of `checked` starts there, or else 0.
+    """
     longest = max(float(files["duration"].max()), 1.0)
-    unit, seconds = ("Minutes", 60) if longest > 300 else ("Seconds", 1)
-    names = [name.rpartition("/")[2] for name in files["name"]]
+    unit, seconds = ("Minutes", 60) if longest > 120 else ("Seconds", 1)
+    # A recorder's files differ at the end of their names, where the time is.
+    names = [shortened(PurePosixPath(name).stem[::-1], 26)[::-1] for name in files["name"]]
     figure = new_figure(
         100 + 26 * len(files),
         showlegend=True,
-        xaxis={"title": {"text": f"{unit} into the recording"}},
+        barmode="overlay",
+        # A marker wins over the row behind it from this many pixels away.
+        hoverdistance=3,
+        xaxis={"title": {"text": f"{unit} into the recording"}, "fixedrange": True},
         yaxis={"showgrid": False, "fixedrange": True} | _named_rows(names),
     )
     figure.add_bar(
@@ -159,7 +179,8 @@ def timeline_figure(files: pd.DataFrame, checked: pd.DataFrame, chosen: int | No
         showlegend=False,
         hoverinfo="skip",
     )
-    for verdict, (colour, symbol) in _VERDICT_MARKERS.items():
+    _add_moments(figure, files["analysed"].to_numpy(float), seconds)
+    for verdict, (colour, symbol) in VERDICT_MARKERS.items():
         if (own := checked[checked["verdict"] == verdict]).empty:
             continue
         rows = pd.Index(files["file"]).get_indexer(own["file"])
@@ -179,21 +200,41 @@ def timeline_figure(files: pd.DataFrame, checked: pd.DataFrame, chosen: int | No
             x=(own["start"] + own["end"]) / 2 / seconds,
             y=rows,
             mode="markers",
-            marker={
-                "color": colour,
-                "symbol": symbol,
-                "size": np.where(own.index == chosen, 17, 10),
-                "opacity": 1,
-            },
+            marker={"color": colour, "symbol": symbol, "size": 10, "opacity": 1},
             unselected={"marker": {"opacity": 1}},
-            customdata=own.index.tolist(),
+            customdata=np.column_stack([rows, own["start"], np.ones(len(own))]).tolist(),
             hovertext=[
                 verdict if np.isnan(value) else f"{verdict}, confidence {value:.2f}"
                 for value in own["confidence"]
             ],
             hoverinfo="text",
         )
+    if opened:
+        x, y = opened[1] / seconds, files["file"].tolist().index(opened[0])
+        line = {"color": PALETTE[5], "width": 3}
+        figure.add_shape(type="line", x0=x, x1=x, y0=y - 0.5, y1=y + 0.5, line=line)
     return figure
+
+
+def _add_moments(figure: go.Figure, lengths: Floats, unit: float) -> None:
+    """Unseen bars along each row, because Plotly reports which bar was clicked but not where."""
+    most = np.clip(_MOST_MOMENTS // len(lengths), 1, _MOST_MOMENTS_A_ROW)
+    step = max(np.ceil(lengths.max() / most), 1)
+    rows, numbers = np.nonzero(np.arange(most) * step < lengths[:, None])
+    starts = numbers * step
+    figure.add_bar(
+        base=starts / unit,
+        x=np.minimum(step, lengths[rows] - starts) / unit,
+        y=rows,
+        orientation="h",
+        width=1,
+        marker={"color": _CLEAR, "line_width": 0},
+        showlegend=False,
+        customdata=np.column_stack([rows, starts, np.zeros(len(rows))]).tolist(),
+        hovertext=[f"Listen from {clock_face(start)}" for start in starts],
+        hoverinfo="text",
+        hoverlabel={"bgcolor": NEUTRAL, "font_color": ink_on(NEUTRAL)},
+    )
 
 
 def _named_rows(names: list[str]) -> dict[str, object]:

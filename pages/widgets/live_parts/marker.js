@@ -34,8 +34,6 @@ class Marker extends Viewer {
       this.undo,
       this.labels,
     );
-    this.boxLayer = this.stage.insertBefore(element("div"), this.head);
-    this.ticks = this.overview.insertBefore(element("div"), this.window);
     this.stage.onpointerdown = (event) => this.grab(event);
   }
 
@@ -77,16 +75,6 @@ class Marker extends Viewer {
   look(changes, delay) {
     super.look(changes, delay);
     if (this.chosen && !this.inSight(this.chosen)) this.select(null);
-  }
-
-  inSight(box) {
-    return box.end > this.view.start && box.start < this.view.start + this.view.seconds;
-  }
-
-  pointAt(event) {
-    const { left, bottom, width, height } = this.stage.getBoundingClientRect();
-    const time = this.view.start + clamp((event.clientX - left) / width, 0, 1) * this.view.seconds;
-    return { time, hertz: clamp((bottom - event.clientY) / height, 0, 1) * this.view.top };
   }
 
   grab(event) {
@@ -159,42 +147,19 @@ class Marker extends Viewer {
     if (this.chosen) this.edit(this.chosen, null);
   }
 
+  drawnBox(box) {
+    const made = super.drawnBox(box);
+    if (placeOf(box) === this.selected) {
+      made.classList.add("selected");
+      for (const grip of GRIPS) made.appendChild(element("i")).dataset.grip = grip;
+    }
+    return made;
+  }
+
   draw() {
     super.draw();
-    const { duration, colours, canUndo } = this.data;
-    const { top } = this.view;
-    const [boxes, chosen] = [this.boxes, this.chosen];
-    const shade = (box) => ({
-      "--class": Object.hasOwn(colours, box.label) ? colours[box.label] : "#8A8F98",
-    });
-    const shown = boxes.filter((box) => this.inSight(box));
-    this.boxLayer.replaceChildren(
-      ...shown.map((box) => {
-        const [low, high] = (box.band ?? [0, top]).map((hertz) => Math.min(hertz / top, 1));
-        const style = {
-          ...this.across(box.start, box.end),
-          ...shade(box),
-          bottom: percent(low),
-          height: percent(high - low),
-        };
-        const selected = placeOf(box) === this.selected;
-        const made = element("div", { className: `box ${selected ? "selected" : ""}`, style, box });
-        made.append(
-          element("span", {
-            textContent: box.label || "No label",
-            className: high > 0.93 ? "inside" : "",
-          }),
-        );
-        for (const grip of selected ? GRIPS : [])
-          made.appendChild(element("i")).dataset.grip = grip;
-        return made;
-      }),
-    );
-    this.ticks.replaceChildren(
-      ...boxes.map((box) =>
-        element("i", { style: { ...this.across(box.start, box.end, 0, duration), ...shade(box) } }),
-      ),
-    );
+    const { duration, canUndo } = this.data;
+    const { boxes, chosen } = this;
     this.labelTitle.textContent = chosen ? "This box" : "New boxes";
     this.remove.disabled = !chosen;
     const saving = this.unacknowledged("edit").length || this.unacknowledged("undo").length;

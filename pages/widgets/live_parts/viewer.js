@@ -1,4 +1,4 @@
-// A long recording to scroll, zoom and play.
+// A long recording to scroll, zoom and play, with boxes on it.
 // The server draws the spectrogram of one view; until the next arrives, the last is stretched.
 
 const SHORTEST_VIEW = 0.05;
@@ -21,6 +21,7 @@ function multiples(low, high, steps, most) {
 
 class Viewer extends Live {
   cursor = null;
+  mostTimes = 10;
 
   constructor(parent) {
     super(parent);
@@ -40,12 +41,16 @@ class Viewer extends Live {
     this.status = element("span", { role: "status", className: "faint" });
     this.image = element("img", { alt: "Spectrogram" });
     this.head = element("div", { className: "playhead" });
-    this.stage = element("div", { className: "picture stage" }, this.image, this.head);
+    this.boxLayer = element("div");
+    const layers = [this.image, this.boxLayer, this.head];
+    this.stage = element("div", { className: "picture stage" }, ...layers);
     this.stage.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     [this.hertz, this.times] = ["hertz", "times"].map((className) => element("div", { className }));
     this.whole = element("img", { alt: "The whole recording" });
     this.window = element("b");
-    this.overview = element("div", { className: "picture overview" }, this.whole, this.window);
+    this.ticks = element("div");
+    const strip = [this.whole, this.ticks, this.window];
+    this.overview = element("div", { className: "picture overview" }, ...strip);
     this.overview.title = "The whole recording. Click or drag to go there.";
     this.overview.onpointerdown = (event) => this.scrub(event);
 
@@ -77,6 +82,10 @@ class Viewer extends Live {
     }
     if (this.whole.src !== overview) this.whole.src = overview;
     if (this.image.src !== picture.source) this.image.src = picture.source;
+  }
+
+  get boxes() {
+    return this.data.boxes;
   }
 
   reconnected() {
@@ -147,6 +156,16 @@ class Viewer extends Live {
     this.look(Number.isFinite(start) ? { start } : {});
   }
 
+  inSight(box) {
+    return box.end > this.view.start && box.start < this.view.start + this.view.seconds;
+  }
+
+  pointAt(event) {
+    const { left, bottom, width, height } = this.stage.getBoundingClientRect();
+    const time = this.view.start + clamp((event.clientX - left) / width, 0, 1) * this.view.seconds;
+    return { time, hertz: clamp((bottom - event.clientY) / height, 0, 1) * this.view.top };
+  }
+
   track(target, event, move, finish) {
     target.setPointerCapture(event.pointerId);
     target.onpointermove = move;
@@ -198,15 +217,47 @@ class Viewer extends Live {
     });
     Object.assign(this.window.style, this.across(start, start + seconds, 0, duration));
     this.drawAxes();
+    this.drawBoxes();
     if (!this.playing) this.playhead(this.cursor);
     if (!this.goTo.matches(":focus")) this.goTo.value = clockText(start);
     this.top.value = top;
     this.playButton.firstChild.textContent = this.playing ? "Stop" : "Play";
   }
 
+  drawBoxes() {
+    const { boxes } = this;
+    const shown = boxes.filter((box) => this.inSight(box));
+    this.boxLayer.replaceChildren(...shown.map((box) => this.drawnBox(box)));
+    const place = (box) => this.across(box.start, box.end, 0, this.data.duration);
+    this.ticks.replaceChildren(
+      ...boxes.map((box) => element("i", { style: { ...place(box), ...this.shade(box) } })),
+    );
+  }
+
+  drawnBox(box) {
+    const { top } = this.view;
+    const [low, high] = (box.band ?? [0, top]).map((hertz) => Math.min(hertz / top, 1));
+    const style = {
+      ...this.across(box.start, box.end),
+      ...this.shade(box),
+      bottom: percent(low),
+      height: percent(high - low),
+    };
+    const label = element("span", {
+      textContent: box.label || "No label",
+      className: high > 0.93 ? "inside" : "",
+    });
+    return element("div", { className: "box", style, box }, label);
+  }
+
+  shade({ label }) {
+    const { colours } = this.data;
+    return { "--class": Object.hasOwn(colours, label) ? colours[label] : "#8A8F98" };
+  }
+
   drawAxes() {
     const { start, seconds, top } = this.view;
-    const times = multiples(start, start + seconds * 0.98, TIME_STEPS, 10);
+    const times = multiples(start, start + seconds * 0.98, TIME_STEPS, this.mostTimes);
     const digits = Math.max(-Math.floor(Math.log10(times.step)), 0);
     const tick = (textContent, style) => element("span", { textContent, style });
     this.times.replaceChildren(
