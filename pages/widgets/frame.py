@@ -16,6 +16,7 @@ from pages.widgets.session import current, current_workspace, keep_visitor_cooki
 from pages.widgets.text import plain
 
 _HERE = Path(__file__).parent
+_DOWNLOADS_WAIT = f"<script>{(_HERE / 'downloads.js').read_text(encoding='utf-8')}</script>"
 
 
 @contextmanager
@@ -108,6 +109,7 @@ def _sidebar() -> None:
         if workspace.is_visitor:
             st.caption("Classroom: your work is private, and gone when the server stops.")
         keep_visitor_cookie()
+        st.html(_DOWNLOADS_WAIT, unsafe_allow_javascript=True)
 
 
 def chooser(label: str, shelf: Shelf) -> None:

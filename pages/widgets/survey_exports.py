@@ -30,7 +30,6 @@ _ZIPS = {
 }
 
 
-# A fragment redraws in a moment. Until it has, a button still gives the last choice.
 @st.fragment
 @guarded()
 def export_buttons(survey: Survey, checked: pd.DataFrame, label: str) -> None:

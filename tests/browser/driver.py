@@ -125,24 +125,10 @@ class App:
         return self.settle()
 
     def download(self, name):
-        """Click a download button, and return the path of the file.
-
-        Streamlit gives the button a new file id on every run, and refuses a click that crosses the
-        end of one. It then shows an error under the button, and a user clicks again.
-        """
-        button = self.page.get_by_role("button", name=name).filter(visible=True).first
-        refusal, downloads = self.page.get_by_test_id("stDownloadButtonError"), []
-        self.page.once("download", lambda download: downloads.append(download))
-        deadline = time.monotonic() + self.TIMEOUT / 1000
-        for _ in range(3):
-            button.click()
-            while not downloads and not refusal.count():
-                assert time.monotonic() < deadline, f"{name} gave no file"
-                self.page.wait_for_timeout(50)
-            if downloads:
-                return downloads[0].path()
-            self.settle()
-        raise AssertionError(f"{name} was refused three times")
+        """Click a download button, and return the path of the file."""
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        return download.value.path()
 
     def screenshot(self, name, height=720):
         """Save screenshots/NAME.png. A taller window shows more of a long page."""

@@ -71,6 +71,13 @@ def frogs_on_the_cards(app, calls):
     return [is_frog(Example(file, None, start, start + 1.5)) for file, start in starts]
 
 
+def hear(app):
+    """Wait until the sound plays, which is when the playhead moves."""
+    head = app.settle().main.locator(".playhead")
+    expect(head).not_to_have_attribute("style", head.get_attribute("style"))
+    return app
+
+
 def rows(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
@@ -241,6 +248,33 @@ def test_quick_answers_on_the_practice_recordings_make_one_copy(visit, server):
     assert not app.settle().page.get_by_text("Keep the marks").count()
 
 
+def test_a_recording_without_detections_is_heard_from_its_timeline(visit, server):
+    app = visit(server).open("results?class=creaking+frog").see("of 3 sites")
+    quiet = app.main.locator(".st-key-nights .barlayer .trace").nth(-2)
+    quiet.locator("path").first.click(force=True)
+    row = app.see("opened at 0:00").main.locator(".st-key-timelines .barlayer path").nth(2)
+    assert not app.main.locator(".st-key-timelines .scatterlayer .point").count()
+    for _ in range(2):
+        row.click(force=True)
+        hear(app.see(re.compile("opened at 0:0[45]"))).click("Play or stop")
+    app.screenshot("results-quiet", height=1200)
+
+
+def test_a_download_waits_for_the_choice_before_it(visit, server):
+    app = visit(server).open("results").see("of 3 sites")
+    choice = app.main.get_by_role("radio", name="All detections").element_handle()
+    button = app.main.get_by_role("button", name="CSV").filter(visible=True).element_handle()
+    as_soon_as_it_runs = """([choice, button]) => {
+      const watch = new MutationObserver(() => { watch.disconnect(); button.click(); });
+      const attributeFilter = ["data-test-script-state"];
+      watch.observe(document.querySelector("[data-testid=stApp]"), { attributeFilter });
+      choice.click();
+    }"""
+    with app.page.expect_download() as download:
+        app.page.evaluate(as_soon_as_it_runs, [choice, button])
+    assert download.value.suggested_filename.endswith("all detections.csv")
+
+
 def test_the_sample_survey_is_ready_to_review(visit, server):
     app = visit(server, dark=True).open("review?queue=Across+confidence").see("Saved: 0")
     other = visit(server).open("review?queue=Undetected&class=fast+triller").see("Saved: 0")
@@ -255,10 +289,9 @@ def test_the_sample_survey_is_ready_to_review(visit, server):
     app.main.locator(".st-key-nights .barlayer .trace").last.locator("path").click(force=True)
     app.see("Open heath, 4 May 2026")
     app.main.locator(".st-key-nights .barlayer path").first.click(force=True)
-    app.see("Click a detection")
+    app.see("Click anywhere on a timeline")
     app.main.locator(".st-key-timelines .scatterlayer .point").first.click(force=True)
-    app.page.wait_for_function("document.querySelector('audio')?.currentTime > 0")
-    app.screenshot("results-dark", height=1200)
+    hear(app).see(re.compile(r"confidence \d")).screenshot("results-dark", height=1200)
 
     app.click("Sites").fill("Its new name", MARKUP).click("Rename").screenshot("sites-dark")
     app.page.keyboard.press("Escape")
