@@ -1,8 +1,8 @@
 """How well a scan finds real calls, and how often it finds what is not there.
 
 `python -m benchmarks.detection [birds|frogs] [SPLIT...]`. The listener of the review round is
-simulated: every verdict comes from the tables' labels. The default is all four splits, which draw on
-the same recordings. The scanner's constants were chosen on 1 and 2.
+simulated: every verdict comes from the tables' labels. The default is all four splits, which draw
+on the same recordings. The scanner's constants were chosen on 1 and 2.
 """
 
 import sys
