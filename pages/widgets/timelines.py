@@ -47,7 +47,8 @@ def show_night(survey: Survey, checked: pd.DataFrame, label: str, site: str, nig
         + (f", the first {_MOST_ROWS:,} shown" if len(files) > _MOST_ROWS else "")
         + (". Click anywhere on a timeline to hear it.]" if files["analysed"].any() else "]")
     )
-    if files.empty:
+    if not files["analysed"].any():
+        st.caption("No audio of this night has been analysed.")
         return
     scrolls = len(files) > _ROWS_WITHOUT_SCROLLING
     if scrolls:
@@ -75,9 +76,8 @@ def show_night(survey: Survey, checked: pd.DataFrame, label: str, site: str, nig
     if found["confidence"].notna().any():
         with timelines:
             link_to_night(site, night)
-    if files["analysed"].any():
-        with sound.container(gap="xsmall"):
-            _sound(opening, own, chosen, survey.scan.band[1])
+    with sound.container(gap="xsmall"):
+        _sound(opening, own, chosen, survey.scan.band[1])
 
 
 def _first_opening(files: pd.DataFrame, found: pd.DataFrame) -> _Opening:
