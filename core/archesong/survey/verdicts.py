@@ -118,7 +118,7 @@ class VerdictStore:
         """
         stored = self._rows()
         ids = files if isinstance(files, Mapping) else {}
-        paths: dict[str, list[str]] = defaultdict(list)
+        paths: dict[str, list[str]] = {audio: [] for audio, _ in stored}
         last_seen = {str(verdict.file): audio for audio, verdict in stored}
         for file in dict.fromkeys(last_seen if files is None else files) if stored else ():
             name = str(file) if file in ids else Path(file).as_posix()
@@ -127,8 +127,9 @@ class VerdictStore:
             must_look = not noted or judged not in ("", noted)
             now = (audio_id(Path(name)) or judged) if must_look else noted
             for audio in {noted, now}:
-                paths[audio].append(name)
-        found = ((v, file) for audio, v in stored for file in paths.get(audio, ()))
+                if audio in paths:
+                    paths[audio].append(name)
+        found = ((v, file) for audio, v in stored for file in paths[audio])
         return latest([v if v.file == file else replace(v, file=file) for v, file in found])
 
     def _rows(self) -> list[tuple[str, Verdict]]:
