@@ -12,7 +12,6 @@ from archesong.survey.queues import STRETCH_SECONDS
 from archesong.survey.retraining import is_in_doubt
 from archesong.survey.stretches import overlaps_any
 from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
-from archesong.threads import single_threaded_blas
 from archesong.workspace.datasets import open_dataset
 from archesong.workspace.evaluations import dataset_of
 from archesong.workspace.reviews import Survey, retrain_model, scan_again
@@ -37,9 +36,7 @@ def show_outcomes(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
 def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     fresh = _not_learnt(survey, verdicts)
     answered = with_answers(survey.events[survey.events["label"] == label], fresh)
-    # Idle BLAS threads would spin for longer than this small fit takes, at every key press.
-    with single_threaded_blas:
-        curve, now = precision_curve(answered), survey.scan.thresholds[label]
+    curve, now = precision_curve(answered), survey.scan.thresholds[label]
     kept = counted(int((answered["confidence"] >= now).sum()), "detection")
     if curve.empty:
         judged = answered["verdict"].isin((CONFIRMED, REJECTED)).sum()

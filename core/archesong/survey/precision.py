@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from archesong.arrays import Booleans, Floats
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED
+from archesong.threads import single_threaded_blas
 
 FEWEST_VERDICTS = 10
 
@@ -90,5 +91,7 @@ def _chance_of_being_right(confidence: Floats, right: Booleans, judged: Booleans
         scores = line[0] + line[1] * odds[judged]
         return float((np.logaddexp(0, scores) - targets * scores).sum())
 
-    level, slope = minimize(loss, (0.0, 0.0), bounds=((None, None), (0, None))).x
+    # Idle BLAS threads would spin for longer than this small fit takes.
+    with single_threaded_blas:
+        level, slope = minimize(loss, (0.0, 0.0), bounds=((None, None), (0, None))).x
     return expit(level + slope * odds)
