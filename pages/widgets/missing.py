@@ -16,8 +16,9 @@ def warn_of_missing_audio(entry: Entry, missing: list[str]) -> None:
         return
     folder = shared_folder(missing).rstrip("/") or missing[0].rpartition("/")[0]
     kept = "The results and your answers" if entry.kind == "scans" else "Your labels and marks"
+    changed = ", or changed after the scan" if entry.kind == "scans" else ""
     st.warning(
-        f"{counted(len(missing), 'recording')} cannot be found in “{plain(folder)}”. "
+        f"{counted(len(missing), 'recording')} cannot be found in “{plain(folder)}”{changed}. "
         f"{kept} are kept. To hear them, plug in their disk or say where they are now.",
         icon=":material/folder_off:",
     )

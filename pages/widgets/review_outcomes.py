@@ -1,25 +1,21 @@
 """What a review is good for: a threshold, an estimate of misses, and a better model."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
-from archesong.datasets import Example
 from archesong.survey.checked import with_answers
 from archesong.survey.precision import FEWEST_VERDICTS, misses, precision_curve, threshold_for
 from archesong.survey.queues import STRETCH_SECONDS
 from archesong.survey.retraining import is_in_doubt
-from archesong.survey.stretches import overlaps_any
 from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
-from archesong.workspace.datasets import open_dataset
-from archesong.workspace.evaluations import dataset_of
-from archesong.workspace.reviews import Survey, retrain_model, scan_again
+from archesong.workspace.reviews import Survey, not_learnt, retrain_model, scan_again
 from pages.widgets.frame import guarded
 from pages.widgets.jobs import show_job
 from pages.widgets.navigation import PAGES
 from pages.widgets.reviewing import BANDS, UNDETECTED, queue_of
 from pages.widgets.session import current_workspace, use
+from pages.widgets.surveys import caution
 from pages.widgets.text import counted, plain
 
 _PRECISIONS = (0.7, 0.8, 0.9, 0.95, 0.99)
@@ -34,7 +30,7 @@ def show_outcomes(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
 
 
 def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
-    fresh = _not_learnt(survey, verdicts)
+    fresh = not_learnt(current_workspace(), survey, verdicts)
     answered = with_answers(survey.events[survey.events["label"] == label], fresh)
     curve, now = precision_curve(answered), survey.scan.thresholds[label]
     kept = counted(int((answered["confidence"] >= now).sum()), "detection")
@@ -73,21 +69,6 @@ def _threshold(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     st.caption(f"Now {now:g}, with {kept}.")
 
 
-def _not_learnt(survey: Survey, verdicts: list[Verdict]) -> list[Verdict]:
-    """A model is nearly always right about its own examples, which says nothing of the rest."""
-    workspace, key = current_workspace(), survey.entry.facts["model_key"]
-    model = next((entry for entry in workspace.models.entries() if entry.key == key), None)
-    if not (dataset := model and dataset_of(workspace, model)):
-        return verdicts
-    examples = open_dataset(dataset).labelled.examples
-    files, learnt = {example.file.as_posix() for example in examples}, overlaps_any(examples)
-    return [
-        v
-        for v in verdicts
-        if v.file not in files or not learnt(Example(Path(v.file), None, v.start, v.end))
-    ]
-
-
 def _misses(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     sample, hours = queue_of(survey, label, UNDETECTED)
     if (found := misses(with_answers(sample, verdicts))) is None:
@@ -119,6 +100,9 @@ def _retraining(survey: Survey, label: str, verdicts: list[Verdict]) -> None:
     )
     if show_job(job) and job and job.result:
         st.markdown(f"**{plain(job.result.name)}** is ready, beside the old model.")
+        if skipped := len(job.result.facts["skipped"]):
+            left_out = counted(skipped, "example")
+            caution(f"It lacks {left_out} that could not be read. *Train and check* says why.")
         if st.button("Scan again with it", type="primary"):
             use(scan_again(workspace, scan, job.result))
             st.switch_page(PAGES["scan"].script)

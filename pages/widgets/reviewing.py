@@ -1,7 +1,7 @@
 """The queues of a review, as cards."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -15,7 +15,7 @@ from archesong.survey import queues
 from archesong.survey.checked import with_answers
 from archesong.survey.nights import night_of
 from archesong.survey.verdicts import CONFIRMED, REJECTED, UNCHECKED, UNSURE, Verdict
-from archesong.workspace.reviews import Survey, verdict_store
+from archesong.workspace.reviews import Survey, give_verdict
 from pages.widgets.cards import (
     CONFIRM,
     DOUBT,
@@ -123,16 +123,18 @@ def review_grid(survey: Survey, label: str, name: str, verdicts: list[Verdict]) 
             said, instead = (CONFIRMED, "") if instead == label else (REJECTED, instead)
         sound = sound_of(queue.iloc[number])
         verdict = Verdict(sound.file, *sound.span(), label, said, sound.band, instead)
-        return partial(store.remove, store.add([verdict]))
+        return give_verdict(workspace, survey, verdict)
 
-    store = verdict_store(current_workspace())
+    workspace = current_workspace()
     labels = sorted({*survey.scan.classes, *(v.instead for v in verdicts if v.instead)})
     counts = queue["verdict"].value_counts()
     tally = ", ".join(f"{counts.get(a, 0):,} {a}" for a in (CONFIRMED, REJECTED, UNSURE))
     is_open = queue["verdict"] == UNCHECKED
     own = survey.events[survey.events["label"] == label]
+    # In a chorus, the events of two nights may all start at the same seconds.
+    sounds = queue["file"].iloc[0], crc32(queue["start"].to_numpy().tobytes())
     deck = Deck(
-        key=fingerprint(survey.entry.key, name, label, crc32(queue["start"].to_numpy().tobytes())),
+        key=fingerprint(survey.entry.key, name, label, sounds),
         size=len(queue),
         card=card,
         answer=answer,

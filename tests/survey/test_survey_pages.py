@@ -1,12 +1,14 @@
 """What Scan a folder, Review and Results say about a scan, without a browser."""
 
+import shutil
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from archesong.datasets import Dataset
 from archesong.samples import APP_FOLDER
 from archesong.survey.exports import export_zip
-from archesong.survey.verdicts import CONFIRMED, Verdict
+from archesong.survey.verdicts import CONFIRMED, REJECTED, Verdict
 from archesong.workspace import own_workspace
 from archesong.workspace.datasets import store_dataset
 from archesong.workspace.models import train_model
@@ -67,6 +69,27 @@ def test_a_retrained_model_is_not_judged_by_what_it_learnt(workspace, scan):
     assert any("learnt from do not count" in caption.value for caption in app.caption)
     samples = (queue_of(each, FROG, UNDETECTED)[0] for each in (old, open_survey(again)))
     assert len({tuple(sample["start"][:6]) for sample in samples}) == 2
+
+
+def test_nights_with_calls_at_the_same_seconds_are_different_decks(workspace, scan, tmp_path):
+    for day in "12":
+        shutil.copy(tmp_path / "season/night.wav", tmp_path / f"season/2026050{day}_220000.wav")
+    open_scan(scan).set_zone("UTC")
+    site = open_survey(run_scan(workspace, scan)).files["site"][0]
+    nights = (shown("review", queue="All", site=site, night=f"2026-05-0{day}") for day in "12")
+    assert len({app.session_state["place-review"]["deck"] for app in nights}) == 2
+
+
+def test_a_retraining_says_what_it_could_not_read(workspace, scan, tmp_path):
+    shutil.copy(tmp_path / "known.wav", archived := tmp_path / "season/archived.wav")
+    run_scan(workspace, scan)
+    files = archived, tmp_path / "season/night.wav"
+    verdict_store(workspace).add(Verdict(f, 1, 2, FROG, REJECTED, (900, 2700)) for f in files)
+    archived.unlink()
+    app = shown("review")
+    next(button for button in app.button if button.label.startswith("Retrain")).click().run()
+    assert workspace.jobs.get(f"retrain-{scan.key}").wait(180)
+    assert any("could not be read" in text.value for text in app.run().markdown)
 
 
 def test_clips_that_would_not_fit_a_download_are_refused_beforehand(workspace, scan, monkeypatch):

@@ -57,12 +57,12 @@ def test_verdicts_follow_the_audio_and_not_its_name(store, pond, tmp_path):
     assert store.about([pond]) == []
 
 
-def test_verdicts_before_and_after_an_edit_of_the_tags_both_hold_for_a_scan(store, pond):
+def test_a_scan_has_the_verdicts_on_the_audio_that_it_noted(store, pond):
     noted = {pond.as_posix(): audio_id(pond)}
     store.add([before := Verdict(pond, 0, 0.3, "frog", "confirmed")])
     pond.write_bytes(pond.read_bytes() + b"guan" + bytes(4))
-    store.add([after := Verdict(pond, 0.5, 1, "frog", "rejected")])
-    assert store.about(noted) == [before, after]
+    store.add([Verdict(pond, 0.5, 1, "frog", "rejected")])
+    assert store.about(noted) == [before]
 
 
 def test_two_tabs_lose_nothing_and_undo_only_their_own(store, pond):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from archesong.datasets import Dataset, Example, load_dataset, stored_paths
+from archesong.datasets.identity import audio_id
 from archesong.errors import ArchesongError
 from archesong.samples import SAMPLE_CALLS
 from archesong.sound.front_ends import embedding
@@ -28,6 +29,7 @@ from archesong.workspace.imports import import_uploads
 from archesong.workspace.models import open_model, train_model, training_options
 from archesong.workspace.moving import find_again
 from archesong.workspace.reviews import (
+    give_verdict,
     open_survey,
     retrain_model,
     scan_again,
@@ -207,3 +209,86 @@ def test_marks_never_go_to_another_sites_recordings_of_the_same_names(workspace,
     examples = open_dataset(entry).examples
     assert {e.file.parent for e in examples} == {new / "site 2"}
     assert (examples[0].label, examples[0].end, examples[0].has_own_group) == ("frog", 0.5, False)
+
+
+def test_another_sites_card_in_the_same_slot(workspace, season, tmp_path):
+    """Recorders on one schedule give the same names, and every card gets the same drive letter."""
+    file = tmp_path / "card" / "20260501_220000.WAV"
+    write(file, chirps(seed=1))
+    (dead := file.with_stem("20260501_230000")).touch()
+    north = run_scan(workspace, create_scan(workspace, season.model, [file.parent], "North"))
+    verdict_store(workspace).add([Verdict(file, 0.1, 0.5, "owl", "confirmed", (500, 5000))])
+    copy = moved(file.parent, tmp_path / "north")
+    write(file, chirps(seed=2))
+    dead.touch()
+    south = run_scan(workspace, create_scan(workspace, season.model, [file.parent], "South"))
+
+    def heard(scan):
+        return [verdict.label for verdict in verdicts_on(workspace, open_survey(scan))]
+
+    file.rename(tmp_path / "ejected")
+    assert heard(south) == []
+    (tmp_path / "ejected").rename(file)
+    verdict_store(workspace).add([Verdict(file, 0.1, 0.5, "toad", "confirmed", (500, 5000))])
+    assert (heard(north), heard(south)) == (["owl"], ["toad"])
+
+    assert lost_recordings(open_scan(north).files()) == [file.as_posix()]
+    with pytest.raises(ArchesongError, match="not the recording that was scanned"):
+        give_verdict(workspace, open_survey(north), Verdict(file, 0.6, 0.9, "owl", "unsure"))
+    with pytest.raises(ArchesongError, match="not the recording that was scanned"):
+        retrain_model(workspace, north)
+    with pytest.raises(ArchesongError, match="Plug in their disk"):
+        scan_again(workspace, north, season.model)
+    find_again(workspace, north, copy)
+    assert [open_scan(scan).inputs for scan in (north, south)] == [[copy], [file.parent]]
+
+
+@pytest.fixture
+def sites(workspace, season, tmp_path):
+    """A scan and marks of three sites, whose recordings have the same names."""
+    names = [f"{site}/{month}.wav" for site in "abc" for month in ("june", "may")]
+    files = [write(tmp_path / "old" / name, chirps(seed=n)) for n, name in enumerate(names)]
+    scan = run_scan(workspace, create_scan(workspace, season.model, [tmp_path / "old"], "Sites"))
+    marks = Dataset(tuple(Example(file, "frog", 0.1, 0.5) for file in files))
+    return scan, store_dataset(workspace, marks, "Marks"), moved(tmp_path / "old", tmp_path / "new")
+
+
+def find_all(workspace, scan, marks, folder):
+    """Press “Find them” for as long as a page offers it. Then all must lead to their own audio."""
+    audio = open_scan(scan).files()["audio"].tolist()
+    for _ in audio:
+        if lost_recordings(open_scan(scan).files()):
+            find_again(workspace, scan, folder)
+        if lost_examples(marks):
+            find_again(workspace, marks, folder)
+    files = open_scan(scan).files()
+    assert [audio_id(Path(file)) for file in files["file"]] == files["audio"].tolist()
+    assert [audio_id(example.file) for example in open_dataset(marks).examples] == audio
+    assert sorted(open_scan(run_scan(workspace, scan)).files()["audio"]) == sorted(audio)
+
+
+def test_two_sites_have_swapped_their_names(workspace, sites):
+    new = sites[-1]
+    for old, name in ("bx", "cb", "xc"):
+        (new / old).rename(new / name)
+    find_all(workspace, *sites)
+
+
+def test_a_sites_recordings_have_been_sorted_by_month(workspace, sites):
+    for file in list(sites[-1].glob("b/*.wav")):
+        file.with_suffix("").mkdir()
+        file.rename(file.with_suffix("") / file.name)
+    find_all(workspace, *sites)
+
+
+def test_a_scan_runs_again_after_its_folder_and_all_its_sites_were_renamed(workspace, sites):
+    for site in list(sites[-1].iterdir()):
+        site.rename(site.with_name(f"site {site.name}"))
+    find_all(workspace, *sites)
+
+
+def test_an_unmarked_site_is_not_found_in_a_site_of_the_same_dataset(workspace, tmp_path):
+    north = Example(write(tmp_path / "north" / "a.wav"), "frog", 0.1, 0.5)
+    entry = store_dataset(workspace, Dataset((north, Example(tmp_path / "west/a.wav"))), "Marks")
+    with pytest.raises(ArchesongError, match="None of the missing recordings"):
+        find_again(workspace, entry, tmp_path / "north")

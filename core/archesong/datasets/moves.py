@@ -1,6 +1,5 @@
 """Finding recordings again whose folder has moved, as on a disk with a new drive letter."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +25,17 @@ class Move(NamedTuple):
         found = ((lost[file], audio_id(self.of(Path(file)))) for file in _telling(lost))
         return any(there and noted in ("", there) for noted, there in found)
 
+    def places(self, lost: Mapping[str, str]) -> dict[str, Path]:
+        """The new path of each file, but for folders that would be mistaken for another site's."""
+        places: dict[str, Path] = {}
+        for files in _by_folder(lost):
+            new = {file: self.of(Path(file)) for file in files}
+            known = {file: lost[file] for file in files if lost[file]}
+            occupied = (Path(file).is_file() or new[file].is_file() for file in known)
+            if self.explains(known) or not any(occupied):
+                places |= {file: new[file] for file in files if new[file] != Path(file)}
+        return places
+
 
 def shared_folder(files: Sequence[str]) -> str:
     """The folder that holds all of `files`, with its last slash; "" if they share none."""
@@ -33,13 +43,18 @@ def shared_folder(files: Sequence[str]) -> str:
     return shared[: shared.rfind("/") + 1]
 
 
-def lost_files(files: Iterable[str]) -> list[str]:
-    """The files of the folders in which none of them is left. One look a folder mostly tells."""
-    by_folder = defaultdict(list)
-    for file in files:
-        by_folder[file.rpartition("/")[0]].append(file)
-    gone = (group for group in by_folder.values() if not any(map(os.path.isfile, group)))
-    return [file for group in gone for file in group]
+def is_there(file: str, audio: str) -> bool:
+    """Whether a file exists, and has this `audio_id` unless that is ""."""
+    return audio_id(Path(file)) == audio if audio else Path(file).is_file()
+
+
+def lost_files(files: Mapping[str, str]) -> list[str]:
+    """Those that are not `is_there`. A folder that has its first and its last passes for whole."""
+    lost = []
+    for group in _by_folder(files):
+        if not all(is_there(file, files[file]) for file in (min(group), max(group))):
+            lost += [file for file in group if not is_there(file, files[file])]
+    return lost
 
 
 def find_move(lost: Mapping[str, str], present: Sequence[Path]) -> Move | None:
@@ -55,6 +70,13 @@ def find_move(lost: Mapping[str, str], present: Sequence[Path]) -> Move | None:
     # Of two that find as many, the one that keeps more of the folders' names.
     ranked = sorted(moved, key=lambda move: (-len(moved[move]), len(move.old.parts)))
     return next((move for move in ranked if move.explains(moved[move])), None)
+
+
+def _by_folder(files: Iterable[str]) -> Iterable[list[str]]:
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[file.rpartition("/")[0]].append(file)
+    return by_folder.values()
 
 
 def _telling(lost: Mapping[str, str]) -> list[str]:

@@ -114,7 +114,7 @@ class VerdictStore:
         """The verdicts that hold, oldest first: all, or those on the audio that `files` contain.
 
         `files` may map each path to the `audio` id that a scan noted. That spares opening every
-        file, and holds for one that is out of reach.
+        file, and holds for one that is out of reach, or whose path another site's card has taken.
         """
         stored = self._rows()
         ids = files if isinstance(files, Mapping) else {}
@@ -122,13 +122,9 @@ class VerdictStore:
         last_seen = {str(verdict.file): audio for audio, verdict in stored}
         for file in dict.fromkeys(last_seen if files is None else files) if stored else ():
             name = str(file) if file in ids else Path(file).as_posix()
-            noted, judged = ids.get(name, ""), last_seen.get(name, "")
-            # A file that has been judged may have changed since it was scanned.
-            must_look = not noted or judged not in ("", noted)
-            now = (audio_id(Path(name)) or judged) if must_look else noted
-            for audio in {noted, now}:
-                if audio in paths:
-                    paths[audio].append(name)
+            audio = ids.get(name) or audio_id(Path(name)) or last_seen.get(name, "")
+            if audio in paths:
+                paths[audio].append(name)
         found = ((v, file) for audio, v in stored for file in paths[audio])
         return latest([v if v.file == file else replace(v, file=file) for v, file in found])
 

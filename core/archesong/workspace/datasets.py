@@ -32,8 +32,8 @@ def open_dataset(entry: Entry) -> Dataset:
 
 
 def lost_examples(entry: Entry) -> list[str]:
-    """The recordings of a dataset whose folder is gone, or holds none of them."""
-    return lost_files(dict.fromkeys(e.file.as_posix() for e in open_dataset(entry).examples))
+    """The recordings of a dataset that are gone. Its marks outlast an edit of their tags."""
+    return lost_files({example.file.as_posix(): "" for example in open_dataset(entry).examples})
 
 
 def stored_audio_ids(entry: Entry) -> dict[str, str]:

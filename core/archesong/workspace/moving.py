@@ -10,7 +10,12 @@ from archesong.errors import ArchesongError, BadFileError
 from archesong.evaluation.storing import save_evaluation
 from archesong.sound.decoding import find_recordings
 from archesong.survey.moving import follow_move, lost_recordings
-from archesong.workspace.datasets import change_dataset, lost_examples, stored_audio_ids
+from archesong.workspace.datasets import (
+    change_dataset,
+    lost_examples,
+    open_dataset,
+    stored_audio_ids,
+)
 from archesong.workspace.evaluations import EVALUATION_FILE, open_evaluation
 from archesong.workspace.scans import open_scan
 from archesong.workspace.shelf import Entry
@@ -22,7 +27,10 @@ def find_again(workspace: Workspace, entry: Entry, folder: Path) -> None:
 
     All others whose recordings went the same way follow, so that the user is asked once.
     """
-    if (move := find_move(_lost(entry), find_recordings(folder))) is None:
+    lost = _lost(entry)
+    # Those that it reads already are another site's, however alike their names.
+    own = set(map(Path, _recordings(entry) - set(lost)))
+    if (move := find_move(lost, [f for f in find_recordings(folder) if f not in own])) is None:
         raise ArchesongError(
             f"None of the missing recordings is in “{folder}”. "
             "They must have the names and the content that they had."
@@ -33,6 +41,12 @@ def find_again(workspace: Workspace, entry: Entry, folder: Path) -> None:
         with suppress(BadFileError):
             if not other.read_only and move.explains(_lost(other)):
                 _follow(workspace, other, move)
+
+
+def _recordings(entry: Entry) -> set[str]:
+    if entry.kind == "scans":
+        return set(open_scan(entry).files()["file"])
+    return {example.file.as_posix() for example in open_dataset(entry).examples}
 
 
 def _lost(entry: Entry) -> dict[str, str]:
@@ -48,8 +62,7 @@ def _follow(workspace: Workspace, entry: Entry, move: Move) -> None:
     if entry.kind == "scans":
         follow_move(open_scan(entry), move)
         return
-    lost = map(Path, lost_examples(entry))
-    moved = {file: new for file in lost if (new := move.of(file)).is_file()}
+    moved = {Path(file): new for file, new in move.places(_lost(entry)).items() if new.is_file()}
     change_dataset(workspace, entry, lambda dataset: _with_files(dataset, moved))
     for made in (*workspace.models.entries(), *workspace.evaluations.entries()):
         if made.facts.get("dataset_key") == entry.key:
