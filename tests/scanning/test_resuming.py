@@ -162,6 +162,27 @@ def test_an_edit_that_keeps_the_size_is_scanned_again(model, tmp_path, heard):
     assert heard == [4, 4]
 
 
+def test_another_memory_card_does_not_replace_the_results_of_the_first(model, tmp_path):
+    def put_in(seed):
+        for number, name in enumerate(("220000.wav", "230000.wav")):
+            write_field(tmp_path / "card" / name, 4, [(FROG, 1)], seed + number)
+
+    put_in(0)
+    before = tables(scan(model, tmp_path / "card", tmp_path / "out").folder)
+    put_in(2)
+    with pytest.raises(BadFileError, match="another memory card"):
+        scan(model, tmp_path / "card", tmp_path / "out")
+    assert tables(tmp_path / "out") == before
+
+
+def test_a_folder_that_was_converted_is_counted_once(model, tmp_path):
+    write_field(tmp_path / "season/wav/a.wav", 4, [(FROG, 1)])
+    scan(model, tmp_path / "season", tmp_path / "out")
+    shutil.rmtree(tmp_path / "season/wav")
+    write_field(tmp_path / "season/flac/a.flac", 4, [(FROG, 1)])
+    assert len(scan(model, tmp_path / "season", tmp_path / "out").detections()) == 1
+
+
 def test_the_results_of_an_archived_site_stay_while_the_season_grows(model, tmp_path):
     season, out = tmp_path / "season", tmp_path / "out"
     for seed, site in enumerate(("archived", "renamed", "west")):

@@ -243,6 +243,17 @@ def test_another_sites_card_in_the_same_slot(workspace, season, tmp_path):
     assert [open_scan(scan).inputs for scan in (north, south)] == [[copy], [file.parent]]
 
 
+def test_labels_are_not_learnt_from_another_card(workspace, tmp_path):
+    files = [write(tmp_path / "card" / f"{n}.wav", chirps(seed=n)) for n in range(2)]
+    labelled = Dataset(tuple(map(Example, files, ("owl", "toad"))))
+    entry = store_dataset(workspace, labelled, "Card")
+    write(files[0], chirps(seed=2))
+    assert train_model(workspace, entry, "One was edited").facts["classes"]["owl"] == 1
+    write(files[1], chirps(seed=3))
+    with pytest.raises(ArchesongError, match="another memory card"):
+        train_model(workspace, entry, "Both are new")
+
+
 @pytest.fixture
 def sites(workspace, season, tmp_path):
     """A scan and marks of three sites, whose recordings have the same names."""

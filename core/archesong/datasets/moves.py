@@ -7,6 +7,7 @@ from posixpath import commonprefix
 from typing import NamedTuple
 
 from archesong.datasets.identity import audio_id
+from archesong.errors import BadFileError
 
 _MOST_COMPARED = 200
 
@@ -55,6 +56,22 @@ def lost_files(files: Mapping[str, str]) -> list[str]:
         if not all(is_there(file, files[file]) for file in (min(group), max(group))):
             lost += [file for file in group if not is_there(file, files[file])]
     return lost
+
+
+def require_same_disk(files: Mapping[str, str], otherwise: str) -> None:
+    """Refuse a folder that holds other audio under the names of all of `files`, by `audio_id`.
+
+    Every memory card gets the same path, and recorders give the same names at every site. One
+    changed file is taken for an edit. `otherwise` is what to do if all have been edited.
+    """
+    for group in _by_folder(filter(files.get, files)):
+        found = (audio_id(Path(file)) == files[file] for file in group)
+        if not any(found) and sum(Path(file).is_file() for file in group) > 1:
+            raise BadFileError(
+                Path(group[0]).parent,
+                "holds other recordings than before, under the same names. If it is another "
+                f"memory card, put the first one back. {otherwise}",
+            )
 
 
 def find_move(lost: Mapping[str, str], present: Sequence[Path]) -> Move | None:

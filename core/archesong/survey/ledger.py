@@ -102,16 +102,19 @@ def _out_of_reach(
 ) -> list[int]:
     """The recordings of whole folders that are gone from `inputs`: unplugged, or archived.
 
-    Their results stay in the tables, since they may be all that is left of them.
+    Their results stay in the tables, since they may be all that is left of them. Those that have
+    come back in another format would be counted twice.
     """
     folders, roots = {file.parent for file in named}, set(inputs)
     present = {(headers.get(file) or known[file]).audio for file in named}
+    new_suffixes = {file.stem: file.suffix for file in named if file not in known}
     return [
         old.key
         for file, old in known.items()
         if old.listed
         and old.audio
         and old.audio not in present
+        and new_suffixes.get(file.stem, file.suffix) == file.suffix
         and file.parent not in folders
         and not roots.isdisjoint(file.parents)
     ]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+from archesong.datasets.moves import require_same_disk
 from archesong.errors import ArchesongError, BadFileError, SettingError
 from archesong.files import write_errors_reported
 from archesong.model import Model, load_model
@@ -19,6 +20,7 @@ from archesong.survey.exports import TABLE_FILES, write_tables
 from archesong.survey.headers import Inputs, absolute_paths, list_recordings, state_of
 from archesong.survey.identity import open_or_create, target_classes
 from archesong.survey.listening import Listener, Outcome
+from archesong.survey.moving import noted_audio
 from archesong.survey.sites import SiteRule, checked_rule
 from archesong.survey.stored import Scan, Thresholds, checked_thresholds
 from archesong.survey.workers import workers_for
@@ -67,6 +69,9 @@ def scan(
     with locked(folder):
         open_or_create(folder, model)
         stored = Scan(folder)
+        noted = noted_audio(stored.files())
+        named = {file: audio for file, audio in noted.items() if Path(file) in faults}
+        require_same_disk(named, "To scan these, start a new scan")
         given = {"zone": zone, "recorder_zone": recorder_zone, "sites": rule}
         with transaction(folder) as database:
             write_facts(database, {name: each for name, each in given.items() if each is not None})

@@ -8,7 +8,7 @@ from typing import Any
 
 from archesong.datasets import Dataset, Example, Skipped, load_dataset, table_text
 from archesong.datasets.identity import audio_id
-from archesong.datasets.moves import lost_files
+from archesong.datasets.moves import lost_files, require_same_disk
 from archesong.datasets.stored_paths import StoredPaths
 from archesong.errors import ArchesongError, BadFileError
 from archesong.workspace.records import read_record, write_record
@@ -29,6 +29,14 @@ def open_dataset(entry: Entry) -> Dataset:
     except OSError as error:
         raise BadFileError(entry.name, "has lost its list of examples") from error
     return _read(file, entry.name, (state.st_ino, state.st_mtime_ns, state.st_size))
+
+
+def dataset_to_learn(entry: Entry) -> Dataset:
+    """As `open_dataset`, unless its labels would fall on other audio than they were given to."""
+    if not entry.read_only:
+        advice = "If you have edited them all, download the labels and import them again"
+        require_same_disk(stored_audio_ids(entry), advice)
+    return open_dataset(entry)
 
 
 def lost_examples(entry: Entry) -> list[str]:

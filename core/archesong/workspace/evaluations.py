@@ -12,7 +12,7 @@ from archesong.errors import ArchesongError, BadFileError
 from archesong.evaluation import Evaluation, Protocol, evaluate
 from archesong.evaluation.storing import load_evaluation, save_evaluation
 from archesong.progress import Progress, silent
-from archesong.workspace.datasets import open_dataset, replace_examples
+from archesong.workspace.datasets import dataset_to_learn, open_dataset, replace_examples
 from archesong.workspace.models import train_model, training_options
 from archesong.workspace.shelf import MAX_NAME_LENGTH, Entry
 from archesong.workspace.workspace import SAMPLE_DATASET, Workspace
@@ -44,7 +44,7 @@ def run_evaluation(
 ) -> Entry:
     """Run `evaluate`, `vary` or `search` with `options`, and keep the result, whole or not."""
     workspace.require_room()
-    dataset = open_dataset(dataset_entry)
+    dataset = dataset_to_learn(dataset_entry)
     evaluation = experiment(dataset, **with_local_paths(workspace, options), progress=progress)
     name = f"{title}: {dataset_entry.name}"[:MAX_NAME_LENGTH]
     with workspace.evaluations.draft() as draft:
@@ -77,7 +77,7 @@ def start_check(workspace: Workspace, model: Entry) -> None:
             raise ArchesongError("The dataset that it learnt from is no longer in the workspace.")
         options = training_options(model)
         method = options.pop("method", model.facts["method"])
-        evaluation = evaluate(open_dataset(dataset), method, **options, progress=progress)
+        evaluation = evaluate(dataset_to_learn(dataset), method, **options, progress=progress)
         # Saving into the folder of a model that has been deleted would bring half of it back.
         with workspace.models.changing(model):
             save_evaluation(evaluation, model.folder / EVALUATION_FILE, workspace.folder)

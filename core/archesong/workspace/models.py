@@ -15,7 +15,7 @@ from archesong.model import MODEL_SUFFIX, Model, load_model, train
 from archesong.model.model_file import read_model_file
 from archesong.model.training import train_like
 from archesong.progress import Progress, silent, stage
-from archesong.workspace.datasets import open_dataset
+from archesong.workspace.datasets import dataset_to_learn, open_dataset
 from archesong.workspace.networks import network_with
 from archesong.workspace.shelf import ENTRY_TO_WORKSPACE, MAX_NAME_LENGTH, Entry, checked_name
 from archesong.workspace.uploads import Upload, check_limits, shown_name
@@ -69,7 +69,7 @@ def train_model(
     """
     name, options = checked_name(name), training_options(like) if like else dict(options or {})
     workspace.require_room()
-    dataset = open_dataset(dataset_entry)
+    dataset = dataset_to_learn(dataset_entry)
     started, training = time.monotonic(), stage(progress, 0, 0.98)
     if like:
         model = train_like(open_model(like), dataset, training)
