@@ -53,7 +53,9 @@ def mark_calls(entry: Entry) -> None:
         _open_button(entry, dataset)
     marks = marks_of(dataset, recording.file)
     views = st.session_state.setdefault("marking-views", {})
-    view = views.setdefault(recording.file, _first_view(dataset, recording))
+    if recording.file not in views:
+        views[recording.file] = _first_view(dataset, recording)
+    view = views[recording.file]
     _forget_undos_out_of_sight(entry, recording.file)
     store = MarkStore(channel("marker"))
     _marker(store, dataset, recording, marks, view)

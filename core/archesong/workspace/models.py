@@ -162,9 +162,8 @@ def _network_for(file: Path) -> Path | None:
     if not (named := getattr(front_end, "embedding", None)):
         return None
     digest = getattr(front_end, "network_sha256_", "")
-    if not (
-        network := network_with(digest, file.parent / ENTRY_TO_WORKSPACE) or Path(named)
-    ).is_file():
+    network = network_with(digest, file.parent / ENTRY_TO_WORKSPACE) or Path(named)
+    if not network.is_file():
         raise BadFileError(
             file,
             f"needs BirdNET's network, which is no longer at {named}. Bring it in again on Train, "
